@@ -1,0 +1,8 @@
+-- Settings of the writing connection.
+PRAGMA journal_mode = WAL;
+-- A power cut may lose the last commits, but their cursors go with them, so they are read again.
+PRAGMA synchronous = NORMAL;
+PRAGMA foreign_keys = ON;
+PRAGMA cache_size = -32768; -- KiB
+-- The log shrinks to this size whenever it starts over, and to nothing on a clean stop.
+PRAGMA journal_size_limit = 67108864;

@@ -1,0 +1,60 @@
+//! The command line, a file for each command.
+
+mod index;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::config::{Config, Settings};
+
+/// The memory of a sim-racing broadcast: watches telemetry, chat and rulebook folders, stores
+/// them in SQLite, and answers MCP requests.
+#[derive(Parser)]
+#[command(name = "racelog", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Index(index::Index),
+}
+
+/// Runs the `racelog` command with the process's arguments.
+pub fn run() -> ExitCode {
+    let Cli { command, settings } = Cli::parse();
+    start_logging();
+    dispatch(command, settings).unwrap_or_else(|error| {
+        let io_kind = error.downcast_ref().map(io::Error::kind);
+        if io_kind == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("racelog: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
+    // Commands that write use the user's instance; those that read also look for the system's.
+    let own = || Config::resolve(settings.clone());
+    let existing = || Config::resolve_existing(settings.clone());
+    match command {
+        Command::Index(command) => command.run(own()?),
+    }
+}
+
+fn start_logging() {
+    let filter = EnvFilter::try_from_env("RACELOG_LOG");
+    tracing_subscriber::fmt()
+        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,racelog=info")))
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .with_target(false)
+        .init();
+}

@@ -1,0 +1,8 @@
+//! Bytes to typed records, a file for each format. No SQL and no async here.
+
+pub mod chat;
+mod input;
+mod lines;
+
+pub use input::{Cursor, Input, Problem, Provenance};
+pub use lines::{Line, Lines, MAX_LINE_BYTES};

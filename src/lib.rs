@@ -1,0 +1,27 @@
+//! racelog is the memory of a sim-racing broadcast: it watches telemetry, chat and rulebook
+//! folders, stores them in SQLite, and answers MCP requests.
+//!
+//! Its interfaces are the command line, the socket and the database. This library only carries
+//! the binary; `docs/architecture.md` describes the modules.
+
+mod catalog;
+mod cli;
+mod config;
+mod formats;
+mod ingest;
+mod search;
+mod store;
+mod time;
+
+pub use cli::run;
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

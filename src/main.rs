@@ -1,0 +1,5 @@
+//! The `racelog` command.
+
+fn main() -> std::process::ExitCode {
+    racelog::run()
+}

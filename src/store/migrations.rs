@@ -1,0 +1,66 @@
+//! The database's format: recognising it, and bringing it up to date.
+
+use std::path::Path;
+
+use rusqlite::{Connection, ErrorCode};
+use rusqlite_migration::{M, Migrations};
+
+use super::{Error, Result};
+
+/// One entry for each format. A released entry never changes.
+const STEPS: &[M] = &[M::up(concat!(
+    "PRAGMA application_id = 0x524c4f47;", // "RLOG"
+    include_str!("../../sql/migrations/0001/files.sql"),
+))];
+const APPLICATION_ID: i64 = 0x524c_4f47;
+const LATEST: i64 = STEPS.len() as i64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Empty,
+    Older(i64),
+    Current,
+}
+
+/// Refuses a newer, foreign or unreadable database. Writes nothing.
+pub fn inspect(db: &Connection, path: &Path) -> Result<Format> {
+    let identity = db.query_row(sql!("identity"), [], |row| row.try_into());
+    let (application, found, objects): (i64, i64, i64) =
+        identity.map_err(|error| match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => Error::Foreign(path.into()),
+            Some(ErrorCode::DatabaseCorrupt) => Error::Corrupt(path.into(), error.to_string()),
+            _ => error.into(),
+        })?;
+    match (application, found) {
+        (0, 0) if objects == 0 => Ok(Format::Empty),
+        (APPLICATION_ID, LATEST) => Ok(Format::Current),
+        (APPLICATION_ID, _) if found > LATEST => {
+            Err(Error::Newer { path: path.into(), found, known: LATEST })
+        }
+        (APPLICATION_ID, 1..) => Ok(Format::Older(found)),
+        _ => Err(Error::Foreign(path.into())),
+    }
+}
+
+pub fn upgrade(db: &mut Connection) -> Result<()> {
+    Migrations::from_slice(STEPS).to_latest(db).map_err(|error| Error::Migration(error.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_query_prepares_against_a_fresh_database() {
+        let mut db = Connection::open_in_memory().unwrap();
+        upgrade(&mut db).unwrap();
+        let queries = Path::new(env!("CARGO_MANIFEST_DIR")).join("sql/queries");
+        for entry in walkdir::WalkDir::new(queries) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let prepared = db.prepare(&std::fs::read_to_string(&path).unwrap());
+                assert!(prepared.is_ok(), "{}: {prepared:?}", path.display());
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The database: connections, migrations and typed queries. Nothing else knows rusqlite.
+//!
+//! Each area adds its reads to [`Snapshot`] and its writes to [`Tx`].
+
+/// The text of `sql/queries/NAME.sql`.
+macro_rules! sql {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sql/queries/", $name, ".sql"))
+    };
+}
+
+mod chat;
+mod error;
+mod files;
+mod migrations;
+mod reader;
+mod writer;
+
+use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
+
+pub use error::{Error, Result};
+pub use files::FileId;
+pub use reader::Reader;
+pub use writer::{Changes, Tx, Writer};
+
+use crate::time::Time;
+
+/// Room for every statement in `sql/queries`, so that each is prepared once.
+const CACHED_STATEMENTS: usize = 256;
+
+/// One consistent view of the database.
+pub struct Snapshot<'c> {
+    db: &'c Connection,
+}
+
+impl Snapshot<'_> {
+    fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut statement = self.db.prepare_cached(sql)?;
+        let rows = statement.query_map(params, read)?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    }
+
+    /// The first row, if there is one.
+    fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        let mut statement = self.db.prepare_cached(sql)?;
+        Ok(statement.query_row(params, read).optional()?)
+    }
+
+    /// The first column of a query that always gives a row.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        let mut statement = self.db.prepare_cached(sql)?;
+        Ok(statement.query_row(params, |row| row.get(0))?)
+    }
+}
+
+/// Times are stored as Unix milliseconds.
+impl ToSql for Time {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.millis().into())
+    }
+}
+
+impl FromSql for Time {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_i64().map(Self::from_millis)
+    }
+}

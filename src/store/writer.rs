@@ -1,0 +1,102 @@
+//! The one connection that writes.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, FileControl, MAIN_DB, OpenFlags, Params, TransactionBehavior};
+
+use super::migrations::{self, Format};
+use super::{CACHED_STATEMENTS, Error, Reader, Result, Snapshot};
+use crate::time::Span;
+
+/// Short, so that ingest can report an analyst's write lock and try again.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What a transaction changed: for rows that are derived from others, and for subscribers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Changes {
+    /// The times of chat messages that were added, edited or removed.
+    pub chat: Option<Span>,
+    /// The times of race data that was added.
+    pub race: Option<Span>,
+    pub rules: bool,
+    pub schemas: bool,
+}
+
+pub struct Writer {
+    pub(super) db: Connection,
+}
+
+impl Writer {
+    /// Creates or upgrades the database. One that is refused is left untouched.
+    pub fn open(path: &Path) -> Result<Self> {
+        let format = match Reader::open_any_format(path) {
+            Ok((_, format)) => format,
+            Err(Error::Missing(_)) => Format::Empty,
+            Err(error) => return Err(error),
+        };
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_CREATE
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut db = Connection::open_with_flags(path, flags)?;
+        db.busy_timeout(BUSY_TIMEOUT)?;
+        db.execute_batch(include_str!("../../sql/writer.sql"))?;
+        // Without the -wal and -shm files, a user who cannot write the folder cannot read.
+        db.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1))?;
+        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        if format != Format::Current {
+            migrations::upgrade(&mut db)?;
+        }
+        Ok(Self { db })
+    }
+
+    /// Runs `write` in a transaction, which commits only if it succeeds.
+    pub fn write<T, E: From<Error>>(
+        &mut self,
+        write: impl FnOnce(&Tx) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let open = self.db.transaction_with_behavior(TransactionBehavior::Immediate);
+        let open = open.map_err(Error::from)?;
+        let value = write(&Tx { snapshot: Snapshot { db: &open }, changes: Cell::default() })?;
+        open.commit().map_err(Error::from)?;
+        Ok(value)
+    }
+}
+
+/// A write transaction. It can make every read of a [`Snapshot`].
+pub struct Tx<'c> {
+    snapshot: Snapshot<'c>,
+    changes: Cell<Changes>,
+}
+
+impl Tx<'_> {
+    pub fn changes(&self) -> Changes {
+        self.changes.get()
+    }
+
+    /// Adds to [`Self::changes`]. Every write that a client could notice calls this.
+    pub fn note(&self, more: Changes) {
+        let join = |a: Option<Span>, b| a.into_iter().chain(b).reduce(Span::union);
+        self.changes.update(|known| Changes {
+            chat: join(known.chat, more.chat),
+            race: join(known.race, more.race),
+            rules: known.rules || more.rules,
+            schemas: known.schemas || more.schemas,
+        });
+    }
+
+    /// Returns the number of rows changed.
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.db.prepare_cached(sql)?.execute(params)?)
+    }
+}
+
+impl<'c> Deref for Tx<'c> {
+    type Target = Snapshot<'c>;
+
+    fn deref(&self) -> &Snapshot<'c> {
+        &self.snapshot
+    }
+}

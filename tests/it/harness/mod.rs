@@ -1,0 +1,146 @@
+//! A temporary data directory, and the `racelog` command aimed at it.
+
+use std::fmt::Debug;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::time::{Duration, Instant};
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Generous, because it only bounds a failure.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Home {
+    root: TempDir,
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self { root: TempDir::new().unwrap() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    pub fn put(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        self.write(name, content.as_ref(), OpenOptions::new().write(true).truncate(true))
+    }
+
+    pub fn append(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        self.write(name, content.as_ref(), OpenOptions::new().append(true))
+    }
+
+    fn write(&self, name: &str, content: &[u8], options: &mut OpenOptions) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        options.create(true).open(&path).unwrap().write_all(content).unwrap();
+        path
+    }
+
+    /// `racelog`, with nothing of the user's own settings.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_racelog"));
+        command.env_clear().env("HOME", self.root.path()).env("TZ", "UTC");
+        command.env("RACELOG_DATA_DIR", self.root.path());
+        command.env("RACELOG_SOCKET", self.path("racelog.sock"));
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command().args(arguments).output().unwrap()
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments:?}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The standard error of a command that must exit with 1.
+    #[track_caller]
+    pub fn fails(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert_eq!(output.status.code(), Some(1), "{arguments:?}: {output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    #[track_caller]
+    pub fn index(&self) {
+        self.ok(&["index"]);
+    }
+
+    /// A tool's answer, through `racelog call`.
+    #[track_caller]
+    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+        serde_json::from_str(&self.ok(&["call", tool, &arguments.to_string()])).unwrap()
+    }
+
+    /// The database, as an analyst opens it.
+    pub fn db(&self) -> Connection {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
+        Connection::open_with_flags(self.path("racelog.db"), flags).unwrap()
+    }
+
+    /// Each row of a query, with `|` between its columns as `sqlite3` prints it.
+    #[track_caller]
+    pub fn sql(&self, query: &str) -> Vec<String> {
+        let db = self.db();
+        let mut statement = db.prepare(query).unwrap();
+        let columns = statement.column_count();
+        let rows = statement.query_map([], |row| {
+            let cells: Vec<_> = (0..columns).map(|i| cell(row.get_ref_unwrap(i))).collect();
+            Ok(cells.join("|"))
+        });
+        rows.unwrap().map(Result::unwrap).collect()
+    }
+
+    #[track_caller]
+    pub fn count(&self, table: &str) -> usize {
+        self.sql(&format!("SELECT count(*) FROM {table}"))[0].parse().unwrap()
+    }
+}
+
+fn cell(value: ValueRef) -> String {
+    match value {
+        ValueRef::Null => String::new(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => number.to_string(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Blob(bytes) => format!("{bytes:02x?}"),
+    }
+}
+
+/// Waits until `probe` gives `want`.
+#[track_caller]
+pub fn eventually<T: PartialEq<W> + Debug, W: Debug>(mut probe: impl FnMut() -> T, want: W) {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let got = probe();
+        if got == want {
+            return;
+        }
+        assert!(Instant::now() < deadline, "got {got:?}, want {want:?}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// JSON Lines.
+pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
+    records.into_iter().map(|record| format!("{record}\n")).collect()
+}
+
+/// A publisher's chat line: message `mN`, sent N seconds after 2026-03-14T20:00:00Z.
+pub fn said(n: usize, username: &str, text: &str) -> String {
+    let at = jiff::Timestamp::from_second(1_773_518_400 + n as i64).unwrap();
+    let data =
+        json!({"id": format!("m{n}"), "username": username, "message": text, "timestamp": at});
+    lines([json!({"type": "youtube_chat_message", "data": data})])
+}

@@ -1,0 +1,3 @@
+//! Tests that drive the real binary, with real files, a real socket and real SQLite.
+
+mod harness;
