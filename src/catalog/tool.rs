@@ -1,9 +1,15 @@
 //! What a tool is.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use std::sync::LazyLock;
 
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::arguments::{Arguments, Parameters};
+use super::envelope;
+use super::schema::Object;
 use crate::config::Config;
 use crate::ingest::Health;
 use crate::store::{self, Snapshot};
@@ -40,18 +46,65 @@ pub struct Context<'a> {
 }
 
 /// The `type` and `message` of the error envelope.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, thiserror::Error, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", content = "message")]
 pub enum ToolError {
+    /// The arguments are at fault.
     #[error("{0}")]
+    #[serde(rename = "validation_error")]
     Validation(String),
+    /// What the arguments name does not exist.
     #[error("{0}")]
+    #[serde(rename = "not_found")]
     NotFound(String),
+    /// The arguments are fine, and racelog could not answer.
     #[error("{0}")]
+    #[serde(rename = "tool_failed")]
     Failed(String),
 }
 
 impl From<store::Error> for ToolError {
     fn from(error: store::Error) -> Self {
         Self::Failed(error.to_string())
+    }
+}
+
+impl From<serde_json::Error> for ToolError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// A [`Tool`] with its types erased, as the catalog lists it.
+pub struct ToolEntry {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub version: u32,
+    pub category: &'static str,
+    pub tags: &'static [&'static str],
+    pub input: Parameters,
+    pub output: LazyLock<Object>,
+    run: fn(&Context, Arguments) -> Result<Value, ToolError>,
+}
+
+impl ToolEntry {
+    pub(super) fn of<T: Tool>() -> Self {
+        Self {
+            name: T::NAME,
+            description: T::DESCRIPTION,
+            version: T::VERSION,
+            category: T::CATEGORY,
+            tags: T::TAGS,
+            input: Parameters::of::<T::Input>(),
+            output: LazyLock::new(|| envelope::answer_schema::<T::Output>(T::VERSION)),
+            run: |context, arguments| {
+                envelope::answer(T::VERSION, context.now, T::run(context, arguments.parse()?)?)
+            },
+        }
+    }
+
+    /// The whole answer, in its envelope.
+    pub fn run(&self, context: &Context, arguments: Arguments) -> Result<Value, ToolError> {
+        (self.run)(context, arguments)
     }
 }

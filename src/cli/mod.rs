@@ -1,5 +1,6 @@
 //! The command line, a file for each command.
 
+mod call;
 mod index;
 
 use std::io::{self, IsTerminal};
@@ -24,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Index(index::Index),
+    Call(call::Call),
 }
 
 /// Runs the `racelog` command with the process's arguments.
@@ -46,6 +48,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
     let existing = || Config::resolve_existing(settings.clone());
     match command {
         Command::Index(command) => command.run(own()?),
+        Command::Call(command) => command.run(existing()?),
     }
 }
 
