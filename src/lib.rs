@@ -9,6 +9,7 @@ mod cli;
 mod config;
 mod formats;
 mod ingest;
+mod race;
 mod search;
 mod store;
 mod time;

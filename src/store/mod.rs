@@ -13,6 +13,7 @@ mod chat;
 mod error;
 mod files;
 mod migrations;
+pub mod race;
 mod reader;
 mod writer;
 

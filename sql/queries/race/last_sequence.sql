@@ -1,0 +1,1 @@
+SELECT coalesce(max(sequence), 0) FROM race_events;

@@ -1,0 +1,1 @@
+DELETE FROM race_sessions WHERE ended_ms < ?1;

@@ -1,0 +1,1 @@
+DELETE FROM race_events WHERE id = ?1;

@@ -1,0 +1,1 @@
+SELECT scope, part FROM race_sessions WHERE key = ?1;

@@ -1,0 +1,103 @@
+//! Values as publishers and the sim really write them: numbers in strings or with units, numbers
+//! for text, and null for anything.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use super::sim::{self, CarIdx, Flags};
+
+/// A number, a boolean, or text that starts with a number. Null and other text are NaN.
+#[derive(Clone, Copy)]
+pub struct Number(pub f64);
+
+impl<'de> Deserialize<'de> for Number {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NumberVisitor).map(Self)
+    }
+}
+
+struct NumberVisitor;
+
+impl Visitor<'_> for NumberVisitor {
+    type Value = f64;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number")
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<f64, E> {
+        Ok(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<f64, E> {
+        Ok(value as f64)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<f64, E> {
+        Ok(value as f64)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<f64, E> {
+        Ok(value.into())
+    }
+
+    fn visit_unit<E>(self) -> Result<f64, E> {
+        Ok(f64::NAN)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<f64, E> {
+        let word = text.split_whitespace().next().unwrap_or_default();
+        Ok(word
+            .parse()
+            .or_else(|_| word.to_lowercase().parse::<bool>().map(f64::from))
+            .unwrap_or(f64::NAN))
+    }
+}
+
+pub fn finite(value: f64) -> Option<f64> {
+    value.is_finite().then_some(value)
+}
+
+/// Declares readers for `#[serde(default, deserialize_with)]`.
+macro_rules! readers {
+    ($($name:ident -> $type:ty = $convert:expr;)*) => {$(
+        pub fn $name<'de, D: Deserializer<'de>>(source: D) -> Result<Option<$type>, D::Error> {
+            Number::deserialize(source).map(|Number(value)| $convert(value))
+        }
+    )*};
+}
+
+readers! {
+    number -> f64 = finite;
+    integer -> i64 = |value| finite(value).map(|value| value as i64);
+    boolean -> bool = |value| finite(value).map(|value| value != 0.0);
+    duration -> f64 = sim::time_limit;
+    lap_time -> f64 = sim::lap_time;
+    count -> u32 = sim::count;
+    place -> u32 = sim::place;
+    car_idx -> CarIdx = sim::car_idx;
+    flags -> Flags = Flags::from_number;
+}
+
+/// Text or a number. Blank is none.
+pub fn text<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(source)? {
+        Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
+        Value::Null => Ok(None),
+        Value::Array(_) | Value::Object(_) => Err(de::Error::custom("expected text")),
+        other => Ok(Some(other.to_string())),
+    }
+}
+
+/// A list or a section, for which null means an empty one.
+pub fn or_empty<'de, D, T>(source: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: DeserializeOwned + Default,
+{
+    Option::deserialize(source).map(Option::unwrap_or_default)
+}

@@ -1,0 +1,5 @@
+//! Telemetry files, told apart by their content.
+
+mod loose;
+pub mod publisher;
+pub mod sim;

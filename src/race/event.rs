@@ -1,0 +1,199 @@
+//! The things that happen in a session.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::wording;
+use crate::formats::telemetry::sim::Entry;
+use crate::time::Time;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum EventKind {
+    Overtake,
+    LeadChange,
+    PitStop,
+    OffTrack,
+    Contact,
+    Incident,
+    Tow,
+    Flag,
+    CarFlag,
+    FastestLap,
+    DriverChange,
+    ChatBurst,
+}
+
+impl EventKind {
+    pub const ALL: [Self; 12] = [
+        Self::Overtake,
+        Self::LeadChange,
+        Self::PitStop,
+        Self::OffTrack,
+        Self::Contact,
+        Self::Incident,
+        Self::Tow,
+        Self::Flag,
+        Self::CarFlag,
+        Self::FastestLap,
+        Self::DriverChange,
+        Self::ChatBurst,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overtake => "overtake",
+            Self::LeadChange => "lead_change",
+            Self::PitStop => "pit_stop",
+            Self::OffTrack => "off_track",
+            Self::Contact => "contact",
+            Self::Incident => "incident",
+            Self::Tow => "tow",
+            Self::Flag => "flag",
+            Self::CarFlag => "car_flag",
+            Self::FastestLap => "fastest_lap",
+            Self::DriverChange => "driver_change",
+            Self::ChatBurst => "chat_burst",
+        }
+    }
+}
+
+/// A moment by both clocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub at: Time,
+    /// The sim's `SessionTime`, where the source has it.
+    pub session_s: Option<f64>,
+}
+
+impl From<Time> for Stamp {
+    fn from(at: Time) -> Self {
+        Self { at, session_s: None }
+    }
+}
+
+/// A car, and who was driving it at the time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Participant {
+    pub car: String,
+    pub name: String,
+}
+
+impl From<&Entry> for Participant {
+    fn from(entry: &Entry) -> Self {
+        Self { car: entry.car.clone(), name: entry.name.clone() }
+    }
+}
+
+/// What was measured about an event. Whatever is absent is unknown, or does not apply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Facts {
+    /// The first car's place as it began; for an overtake, the place won. Counted within `class`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<u32>,
+    /// Named only in a field of several classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// How far round the lap, from 0 to 100.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lap_pct: Option<f64>,
+    /// The session's flags at the time.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+    /// The flag that the event is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flag: Option<String>,
+    /// How far along the track the second car was ahead of the first. Negative is behind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_ahead_m: Option<f64>,
+    /// The time between the two cars, about two seconds earlier.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap_before_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub speed_before_kph: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowest_kph: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub off_track_s: Option<f64>,
+    /// Negative if places were gained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub places_lost: Option<i64>,
+    /// Against the same stretch of the car's last clean lap. Negative if time was gained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_lost_s: Option<f64>,
+    /// Incident points added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<u32>,
+    /// The car's incident points so far.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_points: Option<u32>,
+    /// Time in the pit lane.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lane_s: Option<f64>,
+    /// Time in the pit stall: 0 for a drive-through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stationary_s: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuel_added_l: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fast_repair_used: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lap_time_s: Option<f64>,
+    /// What the second car was doing, if not simply racing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_status: Option<super::CarStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_driver: Option<String>,
+    /// The messages in a chat burst.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub messages: Option<u64>,
+}
+
+/// An event is known by its kind, start, cars and serial. Told again with more facts, it replaces
+/// the earlier telling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub kind: EventKind,
+    /// When it began.
+    pub stamp: Stamp,
+    /// Tells apart events that are otherwise alike.
+    pub serial: u32,
+    /// The first car's lap, or else the leader's.
+    pub lap: Option<u32>,
+    /// At most two: the car that it is about, then the one passed or close by.
+    pub cars: Vec<Participant>,
+    pub facts: Facts,
+    pub text: String,
+}
+
+impl Event {
+    /// Words the event from its facts.
+    pub fn new(
+        kind: EventKind,
+        stamp: Stamp,
+        lap: Option<u32>,
+        cars: Vec<Participant>,
+        facts: Facts,
+    ) -> Self {
+        let lap = lap.filter(|&lap| lap > 0);
+        let text = wording::sentence(kind, lap, &cars, &facts);
+        Self { kind, stamp, serial: 0, lap, cars, facts, text }
+    }
+
+    pub fn numbered(self, serial: u32) -> Self {
+        Self { serial, ..self }
+    }
+
+    /// As it stood at `then`: a pit stop that was still under way has no outcome yet.
+    pub fn as_of(self, then: Time) -> Self {
+        if self.facts.lane_s.is_none_or(|lane_s| self.stamp.at.plus_seconds(lane_s) <= then) {
+            return self;
+        }
+        let Facts { position, class, flags, .. } = self.facts;
+        let facts = Facts { position, class, flags, ..Facts::default() };
+        Self::new(self.kind, self.stamp, self.lap, self.cars, facts)
+    }
+}

@@ -1,0 +1,128 @@
+//! Time gaps: how long ago one car passed the spot where another is now.
+
+use super::field::along_track;
+use super::{Field, FieldCar};
+use crate::formats::telemetry::sim::{CarIdx, rounded};
+
+/// Between samples further apart than this, a car's passing time is unknown.
+const LONGEST_STEP_S: f64 = 3.5;
+/// Fields are about this far apart.
+const FIELD_INTERVAL_S: f64 = 1.0;
+/// A first guess for a car that has no lap time yet.
+const TYPICAL_LAP_S: f64 = 90.0;
+
+/// Where one car was at one stored moment.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub session_s: f64,
+    pub progress: Option<f64>,
+    /// If not, `progress` is only where it was last seen.
+    pub seen: bool,
+}
+
+/// The stored fields of a recording.
+pub trait History {
+    type Error;
+
+    /// The newest sample up to and including `session_s`.
+    fn until(&mut self, idx: CarIdx, session_s: f64) -> Result<Option<Sample>, Self::Error>;
+
+    /// The oldest sample after `session_s`.
+    fn after(&mut self, idx: CarIdx, session_s: f64) -> Result<Option<Sample>, Self::Error>;
+}
+
+/// Measures gaps in one field.
+pub struct Gaps<H> {
+    history: H,
+    now_s: f64,
+}
+
+impl<H: History> Gaps<H> {
+    pub fn new(history: H, field: &Field) -> Self {
+        Self { history, now_s: field.session_s }
+    }
+
+    /// How far `car` is behind `ahead` in the race. For a finisher, that is at the flag.
+    pub fn in_race(&mut self, ahead: &FieldCar, car: &FieldCar) -> Result<Option<f64>, H::Error> {
+        let (spot, there_s) = match (car.finished_s, car.laps_complete, car.progress) {
+            (Some(finished_s), Some(laps), _) => (f64::from(laps), finished_s),
+            (_, _, Some(progress)) => (progress, self.now_s),
+            _ => return Ok(None),
+        };
+        let finished_together =
+            car.finished_s.is_some() && ahead.laps_complete == car.laps_complete;
+        let passed_s = match ahead.finished_s {
+            Some(finished_s) if finished_together => Some(finished_s),
+            _ => self.passed(ahead, spot)?,
+        };
+        Ok(passed_s.map(|passed_s| rounded((there_s - passed_s).max(0.0), 3)))
+    }
+
+    /// How far `car` is behind `ahead` on the road, whatever laps they are on.
+    pub fn on_road(&mut self, ahead: &FieldCar, car: &FieldCar) -> Result<Option<f64>, H::Error> {
+        let (Some(front), Some(back)) = (ahead.progress, car.progress) else { return Ok(None) };
+        let passed_s = self.passed(ahead, front - along_track(back, front).rem_euclid(1.0))?;
+        Ok(passed_s.map(|passed_s| rounded(self.now_s - passed_s, 3)))
+    }
+
+    /// When `car` reached `spot`.
+    fn passed(&mut self, car: &FieldCar, spot: f64) -> Result<Option<f64>, H::Error> {
+        let Some(progress) = car.progress.filter(|&progress| progress >= spot) else {
+            return Ok(None);
+        };
+        let lap_s = car.best_lap_s.unwrap_or(TYPICAL_LAP_S);
+        let now = Sample { session_s: self.now_s, progress: Some(progress), seen: true };
+        let Some((mut before, mut past)) = self.bracket(car.idx, spot, now, lap_s)? else {
+            return Ok(None);
+        };
+        // Interpolating is quick on a steady lap; halving every other time bounds the worst case.
+        for halve in [false, true].into_iter().cycle() {
+            let middle_s = f64::midpoint(before.session_s, past.session_s);
+            let guess_s = interpolate(before, past, spot).filter(|_| !halve).unwrap_or(middle_s);
+            let between = |sample: &Sample| {
+                before.session_s < sample.session_s && sample.session_s < past.session_s
+            };
+            let mut probe = self.history.until(car.idx, guess_s)?.filter(between);
+            if probe.is_none() {
+                probe = self.history.after(car.idx, before.session_s)?.filter(between);
+            }
+            let Some(probe) = probe else { break };
+            *(if probe.progress >= Some(spot) { &mut past } else { &mut before }) = probe;
+        }
+        let watched = before.seen && past.session_s - before.session_s <= LONGEST_STEP_S;
+        Ok(interpolate(before, past, spot).filter(|_| watched))
+    }
+
+    /// A sample from before the car reached `spot`, and one from after.
+    fn bracket(
+        &mut self,
+        idx: CarIdx,
+        spot: f64,
+        mut past: Sample,
+        lap_s: f64,
+    ) -> Result<Option<(Sample, Sample)>, H::Error> {
+        let mut margin_s = FIELD_INTERVAL_S / 2.0;
+        loop {
+            let lead = past.progress.unwrap_or(spot) - spot;
+            let guess_s = past.session_s - lead * lap_s - margin_s;
+            let sample = match self.history.until(idx, guess_s)? {
+                Some(sample) => Some(sample),
+                None => self
+                    .history
+                    .after(idx, guess_s)?
+                    .filter(|first| first.session_s < past.session_s),
+            };
+            match sample {
+                None => return Ok(None),
+                Some(sample) if sample.progress < Some(spot) => return Ok(Some((sample, past))),
+                Some(sample) => past = sample,
+            }
+            margin_s *= 2.0;
+        }
+    }
+}
+
+fn interpolate(before: Sample, past: Sample, spot: f64) -> Option<f64> {
+    let share = (spot - before.progress?) / (past.progress? - before.progress?);
+    Some(before.session_s + share * (past.session_s - before.session_s))
+}

@@ -1,0 +1,19 @@
+//! Records to laps, gaps, stops and events. Everything here is pure: no I/O and no clock.
+
+mod battles;
+mod event;
+mod field;
+mod gaps;
+mod output;
+mod standings;
+mod state;
+mod wording;
+
+pub use battles::{Battle, Relation, battles_on_road, published_battles};
+pub use event::{Event, EventKind, Facts, Participant, Stamp};
+pub use field::{CarStatus, Field, FieldCar};
+pub use gaps::{Gaps, History, Sample};
+pub use output::{Lap, Output, Source};
+pub use standings::{Standing, field_standings, published_standings};
+pub use state::{SessionState, SimState};
+pub use wording::lap_clock;

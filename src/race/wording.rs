@@ -1,0 +1,160 @@
+//! A plain sentence for each event, saying only what its facts show.
+
+use std::fmt;
+
+use super::{CarStatus, EventKind, Facts, Participant};
+use crate::formats::telemetry::sim::Entry;
+
+/// Less than this is within the scatter of ordinary laps.
+const NOTABLE_LOSS_S: f64 = 0.5;
+/// Closer than this, neither car is ahead.
+const ALONGSIDE_M: f64 = 2.0;
+
+impl fmt::Display for Participant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.car.starts_with(Entry::UNNUMBERED) {
+            write!(f, "{} ({})", self.name, self.car)
+        } else {
+            write!(f, "#{} {}", self.car, self.name)
+        }
+    }
+}
+
+/// A lap time as timing screens show it: `1:23.456`.
+pub fn lap_clock(seconds: f64) -> String {
+    let millis = (seconds * 1000.0).round() as u64;
+    match (millis / 60_000, (millis % 60_000) as f64 / 1000.0) {
+        (0, seconds) => format!("{seconds:.3}"),
+        (minutes, seconds) => format!("{minutes}:{seconds:06.3}"),
+    }
+}
+
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub fn sentence(kind: EventKind, lap: Option<u32>, cars: &[Participant], facts: &Facts) -> String {
+    let named =
+        |nth: usize, unknown: &str| cars.get(nth).map_or(unknown.into(), ToString::to_string);
+    let (car, other) = (named(0, "An unnamed car"), named(1, "another car"));
+    let on_lap = lap.map(|lap| format!(" on lap {lap}")).unwrap_or_default();
+    let from = place(facts).map(|place| format!(" from {place}")).unwrap_or_default();
+    let body = match kind {
+        EventKind::Overtake => {
+            let prize = place(facts).map(|place| format!(" for {place}")).unwrap_or_default();
+            format!("{car} passed {other}{prize}{on_lap}{}", circumstance(cars, facts))
+        }
+        EventKind::LeadChange => {
+            format!("{car} took the lead from {other}{on_lap}{}", circumstance(cars, facts))
+        }
+        EventKind::PitStop => pit_stop(&car, &format!("{from}{on_lap}"), facts),
+        EventKind::OffTrack => format!("{car} went off track{on_lap}{}", cost(facts)),
+        EventKind::Contact => format!(
+            "Possible contact{on_lap}: {car} left the track and slowed with {other} {}{}. \
+             This is inferred from positions and speeds",
+            whereabouts(facts),
+            cost(facts)
+        ),
+        EventKind::Incident => incident(&car, &on_lap, facts),
+        EventKind::Tow => format!("{car} was towed to the pits{from}{on_lap}"),
+        EventKind::Flag => session_flag(cars.first(), &on_lap, facts),
+        EventKind::CarFlag => format!("{car} {}{on_lap}", car_flag(facts)),
+        EventKind::FastestLap => {
+            let time = facts.lap_time_s.map(|time_s| format!(", {},", lap_clock(time_s)));
+            let text =
+                format!("{car} set the fastest lap so far{}{on_lap}", time.unwrap_or_default());
+            text.trim_end_matches(',').into()
+        }
+        EventKind::DriverChange => {
+            let before = facts.previous_driver.as_deref().unwrap_or("another driver");
+            format!("Driver change: {car} has taken over from {before}")
+        }
+        EventKind::ChatBurst => "Chat surged".into(),
+    };
+    body + "."
+}
+
+fn place(facts: &Facts) -> Option<String> {
+    Some(match (facts.position?, &facts.class) {
+        (1, None) => "the lead".into(),
+        (1, Some(class)) => format!("the lead in {class}"),
+        (position, None) => format!("P{position}"),
+        (position, Some(class)) => format!("P{position} in {class}"),
+    })
+}
+
+fn circumstance(cars: &[Participant], facts: &Facts) -> String {
+    let doing = match facts.other_status {
+        Some(CarStatus::OffTrack) => "was off track",
+        Some(CarStatus::PitLane | CarStatus::InStall) => "pitted",
+        Some(CarStatus::Towed) => "was towed",
+        Some(CarStatus::Absent) => "dropped out of the session",
+        _ => return String::new(),
+    };
+    cars.get(1).map(|other| format!(", as {} {doing}", other.name)).unwrap_or_default()
+}
+
+fn whereabouts(facts: &Facts) -> String {
+    match facts.other_ahead_m {
+        Some(metres) if metres >= ALONGSIDE_M => format!("{metres:.0} m ahead"),
+        Some(metres) if metres <= -ALONGSIDE_M => format!("{:.0} m behind", -metres),
+        _ => "alongside".into(),
+    }
+}
+
+fn cost(facts: &Facts) -> String {
+    let places = facts.places_lost.filter(|&lost| lost > 0);
+    let places = places.map(|lost| counted(lost.unsigned_abs(), "place", "places"));
+    let time = facts.time_lost_s.filter(|&lost| lost >= NOTABLE_LOSS_S);
+    let time = time.map(|lost| format!("about {lost:.1} s"));
+    let losses: Vec<_> = places.into_iter().chain(time).collect();
+    if losses.is_empty() { String::new() } else { format!(", losing {}", losses.join(" and ")) }
+}
+
+fn pit_stop(car: &str, when: &str, facts: &Facts) -> String {
+    let drove_through = facts.stationary_s == Some(0.0);
+    let details: Vec<_> = [
+        facts.lane_s.map(|lane_s| format!("{lane_s:.1} s in the lane")),
+        facts
+            .stationary_s
+            .filter(|_| !drove_through)
+            .map(|stall_s| format!("{stall_s:.1} s in the stall")),
+        facts
+            .fuel_added_l
+            .filter(|&litres| litres > 0.0)
+            .map(|litres| format!("{litres:.1} l of fuel")),
+        facts.fast_repair_used.filter(|&used| used).map(|_| "a fast repair".into()),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let did = if drove_through { "drove through the pits" } else { "pitted" };
+    let colon = if details.is_empty() { "" } else { ": " };
+    format!("{car} {did}{when}{colon}{}", details.join(", "))
+}
+
+fn incident(car: &str, on_lap: &str, facts: &Facts) -> String {
+    let points =
+        facts.points.map(|points| counted(points.into(), "incident point", "incident points"));
+    let total = facts.total_points.map(|total| format!(" ({total} in all)")).unwrap_or_default();
+    format!("{car} picked up {}{on_lap}{total}", points.as_deref().unwrap_or("incident points"))
+}
+
+fn session_flag(winner: Option<&Participant>, on_lap: &str, facts: &Facts) -> String {
+    match (facts.flag.as_deref().unwrap_or_default(), winner) {
+        ("checkered", Some(winner)) => format!("Checkered flag: {winner} crossed the line first"),
+        ("checkered", None) => "The checkered flag came out".into(),
+        ("white", _) => "White flag: the last lap".into(),
+        ("caution", _) => format!("A full-course caution (yellow flag) came out{on_lap}"),
+        (flag, _) => format!("The {flag} flag came out{on_lap}"),
+    }
+}
+
+fn car_flag(facts: &Facts) -> &'static str {
+    match facts.flag.as_deref() {
+        Some("disqualified") => "was disqualified",
+        Some("furled") => "was warned with a furled black flag",
+        Some("repair") => "was shown the repair (meatball) flag",
+        _ => "was shown the black flag",
+    }
+}

@@ -1,0 +1,77 @@
+//! Publishers' records, joined to a session when they are asked for.
+
+use rusqlite::{Row, params};
+
+use super::SessionKey;
+use super::columns::Json;
+use super::sessions::CURRENT_FOR_S;
+use crate::formats::telemetry::publisher::{Neighbours, Published, Stint, Subject};
+use crate::formats::telemetry::sim::CarIdx;
+use crate::store::{Result, Snapshot};
+use crate::time::{Span, Time};
+
+impl Snapshot<'_> {
+    /// The times of a session's records up to `until`. It ends at the newest of them.
+    pub(super) fn published_span(&self, session: SessionKey, until: Time) -> Result<Option<Span>> {
+        let bounds =
+            self.row(sql!("race/publisher_span"), params![session, until], |row| row.try_into())?;
+        let Some((start, end)): Option<(Time, Time)> = bounds else { return Ok(None) };
+        let newest: Option<Time> = self.value(sql!("race/newest_record_time"), [start, end])?;
+        Ok(newest.map(|newest| Span::new(start, newest)))
+    }
+
+    pub(super) fn newest_record(
+        &self,
+        subject: Subject,
+        span: Span,
+        car: Option<CarIdx>,
+    ) -> Result<Option<(Time, Published)>> {
+        let read = |row: &Row| Ok((row.get(0)?, row.get::<_, Json<Published>>(2)?.0));
+        self.row(
+            sql!("race/newest_records"),
+            params![subject as u8, span.start, span.end, car],
+            read,
+        )
+    }
+
+    /// The time of the newest `iracing.telemetry` record up to `until`, and each car's newest
+    /// record that was current then, newest first.
+    pub fn neighbours(
+        &self,
+        session: SessionKey,
+        until: Time,
+    ) -> Result<Option<(Time, Vec<Neighbours>)>> {
+        let Some(span) = self.published_span(session, until)? else { return Ok(None) };
+        let Some((newest, _)) = self.newest_record(Subject::Telemetry, span, None)? else {
+            return Ok(None);
+        };
+        let since = newest.plus_seconds(-CURRENT_FOR_S).max(span.start);
+        let mut statement = self.db.prepare_cached(sql!("race/newest_records"))?;
+        let mut rows =
+            statement.query(params![Subject::Telemetry as u8, since, newest, None::<CarIdx>])?;
+        let mut records: Vec<Neighbours> = Vec::new();
+        while let Some(row) = rows.next()? {
+            let idx = row.get(1)?;
+            if records.iter().all(|newer| newer.idx != idx)
+                && let Json(Published::Telemetry(record)) = row.get(2)?
+            {
+                records.push(record);
+            }
+        }
+        Ok(Some((newest, records)))
+    }
+
+    /// The newest fuel and tyre record up to `until`: of one car, or of any.
+    pub fn stint(
+        &self,
+        session: SessionKey,
+        car: Option<CarIdx>,
+        until: Time,
+    ) -> Result<Option<Stint>> {
+        let Some(span) = self.published_span(session, until)? else { return Ok(None) };
+        Ok(match self.newest_record(Subject::Stint, span, car)? {
+            Some((_, Published::Stint(stint))) => Some(stint),
+            _ => None,
+        })
+    }
+}
