@@ -113,6 +113,11 @@ impl<'a> Input<'a> {
         Self::new(io::Cursor::new(bytes), len, file, Cursor::default(), u64::MAX)
     }
 
+    /// A trial turn from the cursor on. Its cursor and its problems are its own.
+    pub fn lookahead(&mut self, budget_bytes: u64) -> Input<'_> {
+        Input::new(&mut self.bytes, self.len, self.file.clone(), self.cursor.clone(), budget_bytes)
+    }
+
     /// This turn has read its share, and the reader should stop at the end of a record.
     pub fn is_spent(&self) -> bool {
         self.cursor.offset >= self.stop_at || self.problems.len() >= PROBLEMS_PER_TURN
