@@ -7,6 +7,7 @@
 mod catalog;
 mod cli;
 mod config;
+mod demo;
 mod formats;
 mod ingest;
 mod race;

@@ -2,6 +2,7 @@
 
 mod call;
 mod index;
+mod simulate;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ struct Cli {
 enum Command {
     Index(index::Index),
     Call(call::Call),
+    #[command(hide = true)]
+    Simulate(simulate::Simulate),
 }
 
 /// Runs the `racelog` command with the process's arguments.
@@ -49,6 +52,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
     match command {
         Command::Index(command) => command.run(own()?),
         Command::Call(command) => command.run(existing()?),
+        Command::Simulate(command) => command.run(),
     }
 }
 
