@@ -13,6 +13,7 @@ mod ingest;
 mod race;
 mod search;
 mod store;
+mod terminal;
 mod time;
 
 pub use cli::run;

@@ -48,6 +48,14 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Problem {
+    /// As a compiler would print it: `path:line: message`.
+    pub fn at(&self, path: &std::path::Path) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{}{line}: {}", path.display(), self.message)
+    }
+}
+
 /// What is known about a file apart from its content.
 #[derive(Clone, Debug)]
 pub struct Provenance {

@@ -1,13 +1,17 @@
 //! Ingest on a thread of its own, for as long as the daemon runs.
 
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use tokio::sync::watch;
 
 use super::Health;
+use super::follow::Follower;
+use super::pipeline::{Mode, Pipeline};
+use super::watch::Watch;
 use crate::config::Config;
-use crate::store::{self, Tx, Writer};
+use crate::store::{self, Changes, Tx};
 
 /// Counters that rise with each commit that changes their area.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,9 +24,22 @@ pub struct Revisions {
     pub any: u64,
 }
 
-type Job = Box<dyn FnOnce(&Tx) -> store::Result<()> + Send>;
+impl Revisions {
+    pub(super) fn count(&mut self, changes: Changes) {
+        self.chat += u64::from(changes.chat.is_some());
+        self.race += u64::from(changes.race.is_some());
+        self.rules += u64::from(changes.rules);
+        self.schemas += u64::from(changes.schemas);
+        self.any += 1;
+    }
+}
+
+pub(super) type Job = Box<dyn FnOnce(&Tx) -> store::Result<()> + Send>;
 
 pub(super) enum Message {
+    Changed(PathBuf),
+    /// Events were lost.
+    Overflow,
     Write(Job),
     Stop,
 }
@@ -59,15 +76,12 @@ impl Drop for Running {
 /// Takes the database for this process, creates or upgrades it, and starts to catch up and watch.
 /// Readers can open the database once this returns.
 pub fn start(config: &Config) -> anyhow::Result<Running> {
-    let mut writer = Writer::open(&config.db)?;
+    let pipeline = Pipeline::open(config, Mode::Watching)?;
     let (inbox, messages) = mpsc::channel();
     let (publish, revisions) = watch::channel(Revisions::default());
-    let thread = std::thread::spawn(move || {
-        let _publish = publish;
-        while let Ok(Message::Write(job)) = messages.recv() {
-            let _ = writer.write(job);
-        }
-    });
-    let handle = Handle { health: Arc::new(Health::new()), revisions, inbox };
-    Ok(Running { handle, thread: Some(thread) })
+    let health = Arc::new(Health::new());
+    let follower = Follower::new(pipeline, Watch::new(inbox.clone()), health.clone(), publish);
+    let thread = std::thread::Builder::new().name("ingest".into());
+    let thread = thread.spawn(move || follower.run(&messages))?;
+    Ok(Running { handle: Handle { health, revisions, inbox }, thread: Some(thread) })
 }

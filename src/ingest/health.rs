@@ -4,6 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How far behind ingest is.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Backlog {
+    /// Files with something yet to be read.
+    pub files: u64,
+    pub bytes: u64,
+}
+
+impl Backlog {
+    /// Counts one more file.
+    pub(super) fn add(&mut self, bytes: u64) {
+        *self = self.plus(Self { files: 1, bytes });
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self { files: self.files + other.files, bytes: self.bytes.saturating_add(other.bytes) }
+    }
+}
+
 /// Shared between the ingest thread, which writes it, and those who report on it.
 #[derive(Debug)]
 pub struct Health {
@@ -15,6 +37,7 @@ pub struct Health {
 struct State {
     /// When the piece of work in hand began; `None` while ingest waits for work.
     busy_since: Option<Instant>,
+    backlog: Backlog,
     /// By subject, so that each is logged once and can be cleared.
     warnings: BTreeMap<String, String>,
 }
@@ -36,6 +59,14 @@ impl Health {
     /// What is wrong at present, each with its remedy.
     pub fn warnings(&self) -> Vec<String> {
         self.state().warnings.values().cloned().collect()
+    }
+
+    pub fn backlog(&self) -> Backlog {
+        self.state().backlog
+    }
+
+    pub(super) fn set_backlog(&self, backlog: Backlog) {
+        self.state().backlog = backlog;
     }
 
     pub(super) fn set_busy(&self, busy: bool) {

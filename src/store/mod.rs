@@ -12,6 +12,7 @@ macro_rules! sql {
 mod chat;
 mod error;
 mod files;
+mod lock;
 mod migrations;
 pub mod race;
 mod reader;
@@ -21,9 +22,10 @@ use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
 pub use error::{Error, Result};
-pub use files::FileId;
+pub use files::{FileId, FileProblem, FileRow, Fingerprint, Stat};
+pub use lock::Lock;
 pub use reader::Reader;
-pub use writer::{Changes, Tx, Writer};
+pub use writer::{Changes, Tx, Writer, wal_bytes};
 
 use crate::time::Time;
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, FileControl, MAIN_DB, OpenFlags, Params, TransactionBehavior};
 
+use super::lock::beside;
 use super::migrations::{self, Format};
 use super::{CACHED_STATEMENTS, Error, Reader, Result, Snapshot};
 use crate::time::Span;
@@ -63,6 +64,20 @@ impl Writer {
         open.commit().map_err(Error::from)?;
         Ok(value)
     }
+
+    /// Moves the write-ahead log into the database and empties it. False if a reader still needs
+    /// it after `patience`.
+    pub fn checkpoint(&mut self, patience: Duration) -> Result<bool> {
+        self.db.busy_timeout(patience)?;
+        let blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
+        self.db.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(blocked.map(|blocked: bool| !blocked)?)
+    }
+}
+
+/// The size of a database's write-ahead log.
+pub fn wal_bytes(db: &Path) -> u64 {
+    beside(db, "-wal").metadata().map_or(0, |log| log.len())
 }
 
 /// A write transaction. It can make every read of a [`Snapshot`].
@@ -72,6 +87,11 @@ pub struct Tx<'c> {
 }
 
 impl Tx<'_> {
+    /// Differs from its last value if another process has written since.
+    pub fn outside_revision(&self) -> Result<i64> {
+        self.value("PRAGMA data_version", [])
+    }
+
     pub fn changes(&self) -> Changes {
         self.changes.get()
     }

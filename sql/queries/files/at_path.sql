@@ -1,0 +1,1 @@
+SELECT * FROM files WHERE path = ?1 AND present = ?2

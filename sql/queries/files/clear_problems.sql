@@ -1,0 +1,1 @@
+DELETE FROM file_problems WHERE file_id = ?1

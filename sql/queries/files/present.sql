@@ -1,0 +1,1 @@
+SELECT * FROM files WHERE present ORDER BY modified_ns, path
