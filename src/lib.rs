@@ -12,6 +12,7 @@ mod formats;
 mod ingest;
 mod race;
 mod search;
+mod server;
 mod store;
 mod terminal;
 mod time;

@@ -2,7 +2,9 @@
 
 mod call;
 mod index;
+mod serve;
 mod simulate;
+mod stdio;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -25,6 +27,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Serve),
+    Stdio(stdio::Stdio),
     Index(index::Index),
     Call(call::Call),
     #[command(hide = true)]
@@ -50,6 +54,8 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
     let own = || Config::resolve(settings.clone());
     let existing = || Config::resolve_existing(settings.clone());
     match command {
+        Command::Serve(command) => command.run(own()?),
+        Command::Stdio(command) => command.run(existing()?),
         Command::Index(command) => command.run(own()?),
         Command::Call(command) => command.run(existing()?),
         Command::Simulate(command) => command.run(),
@@ -59,7 +65,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
 fn start_logging() {
     let filter = EnvFilter::try_from_env("RACELOG_LOG");
     tracing_subscriber::fmt()
-        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,racelog=info")))
+        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,racelog=info,rmcp=error")))
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_target(false)

@@ -1,0 +1,137 @@
+//! Standard input and output, joined to the daemon's socket across its restarts.
+
+mod conversation;
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use conversation::Conversation;
+
+const RECONNECT_EVERY: Duration = Duration::from_millis(200);
+/// For this long after the daemon goes, new requests wait for it. Later ones fail at once.
+const RESTART_ALLOWANCE: Duration = Duration::from_secs(5);
+
+enum Link {
+    Up(UnixStream),
+    DownSince(Instant),
+    /// Standard input has ended.
+    Finished,
+}
+
+struct Bridge {
+    /// Held while a message is noted and sent, so that none is both failed and delivered.
+    link: Mutex<Link>,
+    reconnected: Condvar,
+    conversation: Mutex<Conversation>,
+}
+
+/// Returns once standard input has ended and its requests have been answered.
+pub fn run(socket: &Path) -> anyhow::Result<()> {
+    let mut stream = UnixStream::connect(socket).map_err(|error| advice(socket, &error))?;
+    let bridge = Arc::new(Bridge {
+        link: Mutex::new(Link::Up(stream.try_clone()?)),
+        reconnected: Condvar::new(),
+        conversation: Mutex::default(),
+    });
+    let upstream = Arc::clone(&bridge);
+    std::thread::spawn(move || upstream.forward_requests());
+    loop {
+        bridge.forward_replies(stream)?;
+        bridge.fail_pending()?;
+        match bridge.reconnect(socket) {
+            Some(next) => stream = next,
+            None => return Ok(()),
+        }
+    }
+}
+
+fn advice(socket: &Path, error: &io::Error) -> anyhow::Error {
+    let remedy = match error.kind() {
+        ErrorKind::PermissionDenied => "join the socket's group (racelog, for the system service)",
+        _ => "start a daemon with `racelog serve` or `systemctl start racelog`, or pass --socket",
+    };
+    anyhow!("cannot reach a daemon at {}: {error}; {remedy}", socket.display())
+}
+
+impl Bridge {
+    fn forward_requests(&self) {
+        for mut line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
+            line.push(b'\n');
+            let link = self.link_once_restarted();
+            lock(&self.conversation).note_sent(&line);
+            match &*link {
+                // If this fails, the other thread is about to find the connection closed.
+                Link::Up(stream) => drop((&*stream).write_all(&line)),
+                _ => drop(print(&lock(&self.conversation).fail_pending())),
+            }
+        }
+        if let Link::Up(stream) = std::mem::replace(&mut *lock(&self.link), Link::Finished) {
+            let _ = stream.shutdown(Shutdown::Write);
+        }
+    }
+
+    fn link_once_restarted(&self) -> MutexGuard<'_, Link> {
+        let link = lock(&self.link);
+        let Link::DownSince(since) = *link else { return link };
+        let patience = RESTART_ALLOWANCE.saturating_sub(since.elapsed());
+        let is_down = |link: &mut Link| matches!(link, Link::DownSince(_));
+        let waited = self.reconnected.wait_timeout_while(link, patience, is_down);
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+
+    /// Half a line from a daemon that died is dropped.
+    fn forward_replies(&self, stream: UnixStream) -> io::Result<()> {
+        let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
+        while stream.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+            let is_for_client = lock(&self.conversation).note_received(&line);
+            if is_for_client {
+                print(&line)?;
+            }
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn fail_pending(&self) -> io::Result<()> {
+        let mut link = lock(&self.link);
+        if let Link::Up(_) = *link {
+            tracing::warn!("the daemon has gone; waiting for it to return");
+            *link = Link::DownSince(Instant::now());
+        }
+        print(&lock(&self.conversation).fail_pending())
+    }
+
+    /// `None` if standard input ends first.
+    fn reconnect(&self, socket: &Path) -> Option<UnixStream> {
+        while !matches!(*lock(&self.link), Link::Finished) {
+            std::thread::sleep(RECONNECT_EVERY);
+            let mut link = lock(&self.link);
+            let resume = || {
+                let mut stream = UnixStream::connect(socket)?;
+                stream.write_all(&lock(&self.conversation).replay())?;
+                io::Result::Ok((stream.try_clone()?, stream))
+            };
+            if let Link::DownSince(_) = *link
+                && let Ok((requests, replies)) = resume()
+            {
+                *link = Link::Up(requests);
+                self.reconnected.notify_one();
+                return Some(replies);
+            }
+        }
+        None
+    }
+}
+
+fn print(lines: &[u8]) -> io::Result<()> {
+    io::stdout().lock().write_all(lines)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,50 @@
+//! Accepting clients on the socket.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::ErrorData;
+use serde_json::Value;
+use tokio::net::{UnixListener, UnixStream};
+use tokio_util::task::TaskTracker;
+
+use super::lines::{self, Lines};
+use super::{Caller, MAX_CONNECTIONS, Shared, mcp};
+
+/// A failed accept usually means that descriptors have run out, which trying again won't mend.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
+
+/// Serves each client in a task of `tasks`, until the daemon stops.
+pub async fn accept_all(listener: UnixListener, shared: Arc<Shared>, tasks: TaskTracker) {
+    while let Some(accepted) = shared.stop.run_until_cancelled(listener.accept()).await {
+        match (accepted, Arc::clone(&shared.places).try_acquire_owned()) {
+            (Ok((stream, _)), Ok(place)) => {
+                let caller = Caller::new(Arc::clone(&shared));
+                tasks.spawn(async move {
+                    serve(stream, caller).await;
+                    drop(place);
+                });
+            }
+            (Ok((stream, _)), Err(_)) => refuse(stream),
+            (Err(error), _) => {
+                tracing::warn!("cannot accept a client: {error}");
+                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+            }
+        }
+    }
+}
+
+fn refuse(stream: UnixStream) {
+    let message = format!("too_many_connections: racelog serves {MAX_CONNECTIONS} at a time");
+    let line = lines::error_line(&Value::Null, &ErrorData::internal_error(message, None));
+    let _ = stream.into_std().and_then(|mut stream| stream.write_all(&line));
+}
+
+async fn serve(stream: UnixStream, caller: Caller) {
+    let (input, output) = stream.into_split();
+    let mut lines = Lines::new(input);
+    let first = caller.shared.stop.run_until_cancelled(lines.next()).await;
+    let Some(first) = first.flatten() else { return };
+    mcp::serve(caller, first, lines, output).await;
+}

@@ -1,0 +1,98 @@
+//! One JSON message a line, with a bound on what a line may cost.
+
+use std::io;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde::Serialize;
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::unix::OwnedReadHalf;
+
+use super::MAX_MESSAGE_BYTES;
+
+/// How much of each end of an oversized line is kept, to find its id in.
+const EDGE_BYTES: usize = 512;
+
+pub enum Line {
+    Whole(Vec<u8>),
+    /// Its two ends, joined.
+    TooLarge(Vec<u8>),
+}
+
+pub struct Lines {
+    socket: BufReader<OwnedReadHalf>,
+    partial: Vec<u8>,
+    too_large: bool,
+}
+
+impl Lines {
+    pub fn new(socket: OwnedReadHalf) -> Self {
+        Self { socket: BufReader::new(socket), partial: Vec::new(), too_large: false }
+    }
+
+    /// The next line that is not blank, or `None` once the peer has finished. Cancel-safe.
+    pub async fn next(&mut self) -> Option<Line> {
+        loop {
+            // Buffered lines never wait, and a flood of them must not keep the thread.
+            tokio::task::consume_budget().await;
+            let bytes = self.socket.fill_buf().await.ok()?;
+            if bytes.is_empty() {
+                return self.finish();
+            }
+            let end = memchr::memchr(b'\n', bytes);
+            let taken = end.unwrap_or(bytes.len());
+            self.partial.extend_from_slice(&bytes[..taken]);
+            self.socket.consume(taken + usize::from(end.is_some()));
+            self.keep_within_limit();
+            if end.is_some()
+                && let Some(line) = self.finish()
+            {
+                return Some(line);
+            }
+        }
+    }
+
+    fn keep_within_limit(&mut self) {
+        self.too_large |= self.partial.len() > MAX_MESSAGE_BYTES;
+        if self.too_large {
+            self.partial.drain(EDGE_BYTES..self.partial.len() - EDGE_BYTES);
+        }
+    }
+
+    fn finish(&mut self) -> Option<Line> {
+        let bytes = std::mem::take(&mut self.partial);
+        if std::mem::take(&mut self.too_large) {
+            return Some(Line::TooLarge(bytes));
+        }
+        // PowerShell starts what it pipes with a BOM.
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).map(Vec::from).unwrap_or(bytes);
+        (!bytes.trim_ascii().is_empty()).then_some(Line::Whole(bytes))
+    }
+}
+
+pub fn too_large_message() -> String {
+    format!("payload_too_large: a message may have at most {MAX_MESSAGE_BYTES} bytes")
+}
+
+/// The `id` or `toolCallId` of an oversized message, so that its sender is not left waiting.
+/// Only a member before or after all nested values is sure to be the message's own.
+pub fn id_at_an_edge(edges: &[u8]) -> Option<Value> {
+    static ID: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        let id = r#""(?:id|toolCallId)"\s*:\s*(-?[0-9]+|"[^"\\]*")"#;
+        Regex::new(&format!(r"^\s*\{{[^\{{\[]*?{id}|{id}[^\}}\]]*\}}\s*$"))
+    });
+    let (_, [id]) = ID.as_ref().ok()?.captures(edges)?.extract();
+    serde_json::from_slice(id).ok()
+}
+
+pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+/// A JSON-RPC error as a line. `id` is null when the request's could not be read.
+pub fn error_line(id: &Value, error: &rmcp::ErrorData) -> Vec<u8> {
+    format!("{}\n", serde_json::json!({"jsonrpc": "2.0", "id": id, "error": error})).into()
+}

@@ -1,0 +1,21 @@
+//! The Model Context Protocol, on rmcp.
+
+mod session;
+mod transport;
+
+use tokio::net::unix::OwnedWriteHalf;
+
+pub use session::Session;
+use transport::SocketTransport;
+
+use super::Caller;
+use super::lines::{Line, Lines};
+
+/// Serves one socket connection until it ends.
+pub async fn serve(caller: Caller, first: Line, lines: Lines, output: OwnedWriteHalf) {
+    let session = Session::new(caller);
+    let (flow, closing) = (session.flow.clone(), session.closing.clone());
+    let transport = SocketTransport::new(first, lines, output, flow, closing);
+    // Not `serve`, which would refuse the methods that need no handshake.
+    let _ = rmcp::service::serve_directly(session, transport, None).waiting().await;
+}
