@@ -1,5 +1,8 @@
 //! A temporary data directory, and the `racelog` command aimed at it.
 
+mod client;
+mod daemon;
+
 use std::fmt::Debug;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -11,6 +14,9 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+pub use client::Client;
+pub use daemon::Daemon;
 
 /// Generous, because it only bounds a failure.
 const PATIENCE: Duration = Duration::from_secs(30);
