@@ -3,6 +3,7 @@
 pub mod chat;
 mod input;
 mod lines;
+pub mod rules;
 pub mod telemetry;
 
 pub use input::{Cursor, Input, Problem, Provenance};

@@ -11,6 +11,7 @@ use super::{Error, Result};
 const STEPS: &[M] = &[M::up(concat!(
     "PRAGMA application_id = 0x524c4f47;", // "RLOG"
     include_str!("../../sql/migrations/0001/files.sql"),
+    include_str!("../../sql/migrations/0001/rules.sql"),
     include_str!("../../sql/migrations/0001/race.sql"),
 ))];
 const APPLICATION_ID: i64 = 0x524c_4f47;

@@ -16,6 +16,7 @@ mod lock;
 mod migrations;
 pub mod race;
 mod reader;
+mod rules;
 mod writer;
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
@@ -25,6 +26,7 @@ pub use error::{Error, Result};
 pub use files::{FileId, FileProblem, FileRow, Fingerprint, Stat};
 pub use lock::Lock;
 pub use reader::Reader;
+pub use rules::Rule;
 pub use writer::{Changes, Tx, Writer, wal_bytes};
 
 use crate::time::Time;

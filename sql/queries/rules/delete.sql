@@ -1,0 +1,1 @@
+DELETE FROM clauses WHERE file_id = ?1;

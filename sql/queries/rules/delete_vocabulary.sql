@@ -1,0 +1,1 @@
+DELETE FROM vocabularies WHERE file_id = ?1;

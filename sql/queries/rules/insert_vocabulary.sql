@@ -1,0 +1,1 @@
+INSERT INTO vocabularies (file_id, toml) VALUES (?1, ?2);

@@ -1,0 +1,1 @@
+SELECT DISTINCT rulebook FROM clauses ORDER BY rulebook;
