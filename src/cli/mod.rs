@@ -4,6 +4,7 @@ mod call;
 mod index;
 mod serve;
 mod simulate;
+mod split_rulebook;
 mod stdio;
 
 use std::io::{self, IsTerminal};
@@ -33,6 +34,8 @@ enum Command {
     Call(call::Call),
     #[command(hide = true)]
     Simulate(simulate::Simulate),
+    #[command(hide = true, name = crate::ingest::splitter::COMMAND)]
+    SplitRulebook(split_rulebook::SplitRulebook),
 }
 
 /// Runs the `racelog` command with the process's arguments.
@@ -59,6 +62,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
         Command::Index(command) => command.run(own()?),
         Command::Call(command) => command.run(existing()?),
         Command::Simulate(command) => command.run(),
+        Command::SplitRulebook(command) => command.run(),
     }
 }
 

@@ -11,6 +11,7 @@ mod once;
 mod pipeline;
 mod queue;
 mod scan;
+pub mod splitter;
 mod turn;
 mod watch;
 

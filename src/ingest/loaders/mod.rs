@@ -1,5 +1,7 @@
 //! Each watched folder's way from a file's bytes to rows.
 
+mod rules;
+
 use std::io;
 use std::path::Path;
 use std::time::Duration;
@@ -72,7 +74,7 @@ pub fn all(_config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
         // telemetry
 
         // rules
-
+        (Folder::Rules, Box::new(rules::Rules::default())),
         // schemas
     ]
 }

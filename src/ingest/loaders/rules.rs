@@ -1,0 +1,98 @@
+//! The rules folder: rulebooks and vocabularies, mirrored.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{File, LoadError, Loader, Next, Release};
+use crate::formats::Input;
+use crate::formats::rules::{self, Book, Document};
+use crate::ingest::splitter::Splitter;
+use crate::store::{self, FileId, Tx};
+
+const MAX_SPLITTERS: usize = 2;
+/// Most books are split in this time, and an edit then replaces its clauses in one commit.
+const FIRST_WAIT: Duration = Duration::from_millis(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// A longer book is stored over several turns, so that live files get theirs in between.
+const TEXT_BYTES_PER_TURN: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Rules {
+    splitting: HashMap<FileId, Splitter>,
+    /// Each with the number of its clauses that are stored.
+    storing: HashMap<FileId, (Book, usize)>,
+}
+
+impl Loader for Rules {
+    fn version(&self) -> u32 {
+        rules::PARSER_VERSION
+    }
+
+    fn load(&mut self, tx: &Tx, file: &File, input: &mut Input) -> Result<Next, LoadError> {
+        let mut patience = Duration::ZERO;
+        if !self.splitting.contains_key(&file.id) && !self.storing.contains_key(&file.id) {
+            if self.splitting.values().filter(|splitter| splitter.is_busy()).count()
+                >= MAX_SPLITTERS
+            {
+                return Ok(Next::Retry(POLL_INTERVAL));
+            }
+            // A restart may have left part of the book stored.
+            tx.remove_rules(file.id)?;
+            match rules::open(input)? {
+                Some(Document::Rulebook(bytes)) => {
+                    drop(self.splitting.insert(file.id, Splitter::start(bytes)))
+                }
+                Some(Document::Vocabulary(toml)) => {
+                    tx.add_vocabulary(file.id, &toml)?;
+                    return Ok(Next::Continue);
+                }
+                None => return Ok(Next::Continue),
+            }
+            // The file counts as read only once its last clause is stored.
+            (input.cursor.offset, patience) = (0, FIRST_WAIT);
+        }
+        if let Some(book) =
+            self.splitting.get(&file.id).and_then(|splitter| splitter.finish(patience))
+        {
+            self.splitting.remove(&file.id);
+            self.storing.insert(file.id, (book, 0));
+        }
+        Ok(self.store(tx, file.id, input)?)
+    }
+
+    fn release(&mut self, tx: &Tx, file: FileId, _: Release) -> store::Result<()> {
+        self.splitting.remove(&file);
+        self.storing.remove(&file);
+        tx.remove_rules(file)
+    }
+
+    fn forget(&mut self) {
+        self.storing.clear();
+    }
+}
+
+impl Rules {
+    fn store(&mut self, tx: &Tx, file: FileId, input: &mut Input) -> store::Result<Next> {
+        let Some((book, stored)) = self.storing.remove(&file) else {
+            return Ok(Next::Retry(POLL_INTERVAL));
+        };
+        let left = book.clauses.get(stored..).unwrap_or_default();
+        let mut bytes = 0;
+        let fitting = left.iter().take_while(|clause| {
+            bytes += clause.text.len();
+            bytes <= TEXT_BYTES_PER_TURN
+        });
+        let (now, later) = left.split_at(fitting.count());
+        let rulebook = Path::new(&input.file.name).with_extension("");
+        tx.add_clauses(file, &rulebook.to_string_lossy(), stored as u32, now)?;
+        if !later.is_empty() {
+            let stored = stored + now.len();
+            self.storing.insert(file, (book, stored));
+            return Ok(Next::Retry(Duration::ZERO));
+        }
+        book.problems.into_iter().for_each(|problem| input.refuse(problem));
+        input.cursor.offset = input.len;
+        Ok(Next::Continue)
+    }
+}
