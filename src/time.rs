@@ -145,6 +145,8 @@ pub struct Span {
 }
 
 impl Span {
+    pub const ALL: Self = Self { start: Time::MIN, end: Time::MAX };
+
     pub fn new(start: Time, end: Time) -> Self {
         Self { start, end }
     }

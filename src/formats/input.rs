@@ -73,8 +73,8 @@ pub struct Provenance {
     pub encoding: &'static Encoding,
 }
 
-pub trait Bytes: Read + Seek {}
-impl<T: Read + Seek> Bytes for T {}
+pub trait Bytes: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Bytes for T {}
 
 /// A reader takes records from `cursor` on until the bytes end or [`Self::is_spent`], and leaves
 /// the cursor just after the last record that it took.

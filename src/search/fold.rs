@@ -92,7 +92,7 @@ fn is_regional(c: char) -> bool {
 }
 
 /// Scripts written without spaces, and Korean, whose particles join the word before.
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
         | '\u{1100}'..='\u{11ff}' | '\u{ac00}'..='\u{d7af}'

@@ -1,5 +1,8 @@
 //! Turning a person's words into ranked results.
 
+pub mod chat;
 mod fold;
+mod query;
 
 pub use fold::fold;
+pub use query::{Query, Term};

@@ -12,6 +12,7 @@ const STEPS: &[M] = &[M::up(concat!(
     "PRAGMA application_id = 0x524c4f47;", // "RLOG"
     include_str!("../../sql/migrations/0001/files.sql"),
     include_str!("../../sql/migrations/0001/rules.sql"),
+    include_str!("../../sql/migrations/0001/chat.sql"),
     include_str!("../../sql/migrations/0001/race.sql"),
 ))];
 const APPLICATION_ID: i64 = 0x524c_4f47;
@@ -56,6 +57,7 @@ mod tests {
     fn every_query_prepares_against_a_fresh_database() {
         let mut db = Connection::open_in_memory().unwrap();
         upgrade(&mut db).unwrap();
+        crate::store::fts5::add_phrase_hits(&db).unwrap();
         let queries = Path::new(env!("CARGO_MANIFEST_DIR")).join("sql/queries");
         for entry in walkdir::WalkDir::new(queries) {
             let path = entry.unwrap().into_path();

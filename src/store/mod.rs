@@ -9,9 +9,10 @@ macro_rules! sql {
     };
 }
 
-mod chat;
+pub mod chat;
 mod error;
 mod files;
+mod fts5;
 mod lock;
 mod migrations;
 pub mod race;
@@ -24,6 +25,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row, ToSql};
 
 pub use error::{Error, Result};
 pub use files::{FileId, FileProblem, FileRow, Fingerprint, Stat};
+pub use fts5::Tokenizer;
 pub use lock::Lock;
 pub use reader::Reader;
 pub use rules::Rule;

@@ -41,6 +41,7 @@ impl Reader {
         db.busy_timeout(BUSY_TIMEOUT)?;
         let format = migrations::inspect(&db, path)?;
         db.pragma_update(None, "cache_size", -CACHE_KIB)?;
+        super::fts5::add_phrase_hits(&db)?;
         db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         Ok((Self { db }, format))
     }

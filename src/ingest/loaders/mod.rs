@@ -1,6 +1,7 @@
 //! Each watched folder's way from a file's bytes to rows.
 
 mod rules;
+mod chat;
 
 use std::io;
 use std::path::Path;
@@ -69,7 +70,7 @@ pub enum LoadError {
 /// The loader of each folder.
 pub fn all(_config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
     vec![
-        // chat
+        (Folder::Chat, Box::new(chat::ChatLoader)),
 
         // telemetry
 

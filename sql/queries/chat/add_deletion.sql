@@ -1,0 +1,1 @@
+INSERT OR IGNORE INTO chat_deletions (id) VALUES (?1)

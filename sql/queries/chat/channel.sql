@@ -1,0 +1,1 @@
+SELECT id FROM chat_channels WHERE name_key = ?1

@@ -1,0 +1,1 @@
+UPDATE chat SET file_id = ?2 WHERE stamp = ?1

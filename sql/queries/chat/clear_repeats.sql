@@ -1,0 +1,1 @@
+DELETE FROM chat_repeats WHERE file_id = ?1

@@ -1,0 +1,1 @@
+SELECT count(*) FROM chat_messages_fts(?1)

@@ -1,0 +1,1 @@
+DELETE FROM chat WHERE stamp = ?1

@@ -1,0 +1,1 @@
+SELECT id_filter FROM chat_generations WHERE id = ?1

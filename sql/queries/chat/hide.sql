@@ -1,0 +1,1 @@
+UPDATE chat SET removed = 1 WHERE stamp = ?1

@@ -1,0 +1,1 @@
+INSERT INTO chat_messages_fts (rowid, message) VALUES (?1, ?2)

@@ -1,0 +1,1 @@
+SELECT EXISTS (SELECT 1 FROM chat_deletions WHERE id = ?1)

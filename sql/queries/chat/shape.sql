@@ -1,0 +1,1 @@
+SELECT shape FROM chat WHERE stamp = ?1

@@ -1,0 +1,1 @@
+SELECT name_key FROM chat_speakers WHERE id = ?1

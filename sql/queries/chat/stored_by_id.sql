@@ -1,0 +1,2 @@
+SELECT stamp, id, speaker_id, channel_id, file_id, removed, shape, tokens, edited_at_ms, message, folded
+FROM chat WHERE generation IN (SELECT id FROM chat_generations) AND id = ?1

@@ -1,0 +1,3 @@
+-- Those still shown, up to a stamp.
+SELECT stamp, id, speaker_id, channel_id, file_id, removed, shape, tokens, edited_at_ms, message, folded
+FROM chat WHERE speaker_id = ?1 AND stamp <= ?2 AND NOT removed

@@ -1,0 +1,1 @@
+SELECT messages FROM chat_terms WHERE term = ?1

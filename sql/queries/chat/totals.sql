@@ -1,0 +1,1 @@
+SELECT messages, tokens FROM chat_totals

@@ -1,0 +1,1 @@
+INSERT INTO chat_messages_fts (chat_messages_fts, rowid, message) VALUES ('delete', ?1, ?2)

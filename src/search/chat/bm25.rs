@@ -1,0 +1,96 @@
+//! FTS5's bm25 formula, step for step, and the most that it can give a shape of message.
+//! Scores are positive here; FTS5 negates them.
+
+use super::Matching;
+use super::prefix::{self, WordStart};
+use crate::search::Term;
+use crate::store::chat::{Limits, Totals};
+use crate::store::{Result, Snapshot};
+
+const K1: f64 = 1.2;
+const B: f64 = 0.75;
+/// What FTS5 gives a phrase that half the rows have.
+const LEAST_IDF: f64 = 1e-6;
+
+/// A term of the query, weighed.
+pub struct Phrase {
+    expression: String,
+    /// How many messages match it.
+    pub messages: i64,
+    idf: f64,
+    /// For a prefix, which can match several different terms of a message.
+    open_ended: bool,
+    /// For a prefix that the index can only match too widely.
+    pub check: Option<WordStart>,
+}
+
+impl Phrase {
+    pub fn new(db: &Snapshot, term: &Term, totals: Totals) -> Result<Self> {
+        let (expression, check) = if term.prefix { prefix::widen(db, term)? } else { (term.expression(), None) };
+        let messages = match term.stems.as_slice() {
+            [stem] if !term.prefix => db.chat_with_term(stem)?,
+            _ => db.count_chat_matches(&expression)?,
+        };
+        let idf = (((totals.messages - messages) as f64 + 0.5) / (messages as f64 + 0.5)).ln();
+        let idf = if idf > 0.0 { idf } else { LEAST_IDF };
+        Ok(Self { expression, messages, idf, open_ended: term.prefix, check })
+    }
+}
+
+pub struct Scorer<'a> {
+    /// Those that any message has.
+    pub phrases: Vec<&'a Phrase>,
+    /// How many of them a result must have, and how many it can.
+    pub fewest: usize,
+    most: usize,
+    /// For each phrase, its place when the rarest is first.
+    rarity: Vec<usize>,
+    average_tokens: f64,
+}
+
+impl<'a> Scorer<'a> {
+    /// With [`Matching::Any`], it is taken that no message in scope has every phrase.
+    pub fn new(all: &'a [Phrase], totals: Totals, matching: Matching) -> Self {
+        let phrases: Vec<_> = all.iter().filter(|phrase| phrase.messages > 0).collect();
+        let (fewest, most) = match matching {
+            Matching::All => (all.len().max(1), all.len()),
+            Matching::Any => (1, all.len() - 1),
+        };
+        let order = |n: usize| (phrases[n].messages, n);
+        let rarer = |n| (0..phrases.len()).filter(|&other| order(other) < order(n)).count();
+        let rarity = (0..phrases.len()).map(rarer).collect();
+        let average_tokens = totals.tokens as f64 / totals.messages as f64;
+        Self { phrases, fewest, most, rarity, average_tokens }
+    }
+
+    /// The FTS5 query, unless nothing can match it.
+    pub fn expression(&self) -> Option<String> {
+        let parts: Vec<_> = self.phrases.iter().map(|phrase| phrase.expression.as_str()).collect();
+        (parts.len() >= self.fewest).then(|| parts.join(if self.fewest > 1 { " AND " } else { " OR " }))
+    }
+
+    /// `hits` is how often each phrase occurs in the message.
+    pub fn score(&self, hits: impl Iterator<Item = u32>, tokens: u32) -> f64 {
+        let length = K1 * (1.0 - B + B * f64::from(tokens) / self.average_tokens);
+        let weigh = |(phrase, hits): (&&Phrase, u32)| {
+            phrase.idf * ((f64::from(hits) * (K1 + 1.0)) / (f64::from(hits) + length))
+        };
+        self.phrases.iter().zip(hits).map(weigh).sum()
+    }
+
+    /// No message within `limits` scores more. It is computed as a score, so that a message that
+    /// reaches it equals it to the last bit, and a search can stop among equals.
+    pub fn bound(&self, limits: Limits) -> f64 {
+        let open_ended = self.phrases.iter().any(|phrase| phrase.open_ended);
+        let hits = self.phrases.iter().zip(&self.rarity).map(|(phrase, &place)| {
+            if place >= self.most && !open_ended {
+                0
+            } else if phrase.open_ended {
+                limits.most_tokens
+            } else {
+                limits.most_repeats
+            }
+        });
+        self.score(hits, limits.fewest_tokens)
+    }
+}

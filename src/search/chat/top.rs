@@ -1,0 +1,128 @@
+//! The best matches, found by walking the index in key order and skipping what cannot win.
+//!
+//! A key names a shape, which bounds the score, and a time. So once `limit` results are in hand,
+//! whole stretches of keys are hopeless, and usually everything after the first few dozen.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::bm25::Scorer;
+use crate::store::chat::{Key, Match, Scope, Shape, Stamp};
+use crate::store::{Result, Snapshot};
+
+/// Starting the query again at a later key costs about as much as stepping over this many rows.
+const STEPS_PER_SEEK: u32 = 128;
+/// After this many matches by the wrong author or channel, the right ones' keys are listed...
+const REJECTIONS_BEFORE_LISTING: u32 = 128;
+/// ...unless there are this many.
+const MOST_LISTED: i64 = 50_000;
+
+#[derive(Clone, Copy)]
+pub struct Ranked {
+    pub score: f64,
+    pub stamp: Stamp,
+    /// How many of the query's phrases it has.
+    pub phrases: usize,
+}
+
+/// Best first, and newest first among equals.
+pub fn best(db: &Snapshot, scorer: &Scorer, scope: &Scope, limit: usize) -> Result<Vec<Ranked>> {
+    let Some(expression) = scorer.expression().filter(|_| limit > 0) else { return Ok(Vec::new()) };
+    let mut walk = Walk { db, scorer, scope, limit, best: Vec::new(), target: Key::default(), stepped: 0, rejected: 0, listed: None };
+    while let Some(Stop::Seek) = db.chat_matches(&expression, walk.target, |found| walk.visit(&found))? {}
+    Ok(walk.best)
+}
+
+enum Stop {
+    Seek,
+    Done,
+}
+
+struct Walk<'a> {
+    db: &'a Snapshot<'a>,
+    scorer: &'a Scorer<'a>,
+    scope: &'a Scope,
+    limit: usize,
+    best: Vec<Ranked>,
+    /// No key before this one can win.
+    target: Key,
+    /// Rows passed over on the way to `target`.
+    stepped: u32,
+    rejected: u32,
+    /// Every key in scope, in order.
+    listed: Option<Vec<Key>>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, found: &Match) -> Result<ControlFlow<Stop>> {
+        if found.key >= self.target {
+            let Some(target) = self.first_hopeful(found.key) else { return Ok(Break(Stop::Done)) };
+            (self.target, self.stepped) = (target, 0);
+            if target == found.key {
+                return self.consider(found).map(Continue);
+            }
+        }
+        self.stepped += 1;
+        Ok(if self.stepped < STEPS_PER_SEEK { Continue(()) } else { Break(Stop::Seek) })
+    }
+
+    /// The first key from `key` on that is in scope and could enter the results.
+    fn first_hopeful(&self, key: Key) -> Option<Key> {
+        if let Some(listed) = &self.listed {
+            let later = &listed[listed.partition_point(|other| *other < key)..];
+            return later.iter().copied().find(|key| self.could_win(key.shape(), key.stamp()));
+        }
+        key.shape().onwards().find_map(|shape| {
+            let newest = self.scope.newest;
+            let stamp = if shape == key.shape() { key.stamp().min(newest) } else { newest };
+            (stamp >= self.scope.oldest && self.could_win(shape, stamp)).then(|| Key::new(shape, stamp))
+        })
+    }
+
+    fn could_win(&self, shape: Shape, stamp: Stamp) -> bool {
+        self.best.len() < self.limit || self.wins(self.scorer.bound(shape.limits()), stamp)
+    }
+
+    fn wins(&self, score: f64, stamp: Stamp) -> bool {
+        self.best.get(self.limit - 1).is_none_or(|last| (score, stamp) > (last.score, last.stamp))
+    }
+
+    fn consider(&mut self, found: &Match) -> Result<()> {
+        let (limits, stamp) = (found.key.shape().limits(), found.key.stamp());
+        let mut score = self.scorer.score(found.hits(), limits.fewest_tokens);
+        let mut phrases = found.hits().filter(|&hits| hits > 0).count();
+        if !self.wins(score, stamp) {
+            return Ok(());
+        }
+        let checked = self.scorer.phrases.iter().any(|phrase| phrase.check.is_some());
+        if checked || self.scope.names_anyone() || limits.fewest_tokens < limits.most_tokens {
+            let facts = self.db.chat_facts(stamp, self.scope)?;
+            if !facts.in_scope {
+                return self.reject();
+            }
+            for (phrase, hits) in self.scorer.phrases.iter().zip(found.hits()) {
+                if let Some(check) = phrase.check.as_ref().filter(|_| hits > 0) {
+                    phrases -= usize::from(!check.is_in(&facts.folded)?);
+                }
+            }
+            score = self.scorer.score(found.hits(), facts.tokens);
+        }
+        if phrases >= self.scorer.fewest {
+            let place = self.best.partition_point(|other| (other.score, other.stamp) > (score, stamp));
+            self.best.insert(place, Ranked { score, stamp, phrases });
+            self.best.truncate(self.limit);
+        }
+        Ok(())
+    }
+
+    fn reject(&mut self) -> Result<()> {
+        self.rejected += 1;
+        if self.rejected == REJECTIONS_BEFORE_LISTING {
+            // Listing a key costs about what checking a match does.
+            let counts = self.scorer.phrases.iter().map(|phrase| phrase.messages);
+            let matches = if self.scorer.fewest > 1 { counts.min() } else { counts.max() };
+            let worthwhile = (matches.unwrap_or(0) / 4).min(MOST_LISTED);
+            self.listed = self.db.chat_keys(self.scope, worthwhile as u32)?;
+        }
+        Ok(())
+    }
+}

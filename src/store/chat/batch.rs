@@ -1,0 +1,207 @@
+//! Storing one turn's chat records: each message once, edits applied, removals hidden.
+
+use rusqlite::params;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::index::Measure;
+use super::key::Stamp;
+use super::rows::{Row, Rows, Stored};
+use super::speakers::Speakers;
+use crate::formats::chat::{Ban, Message};
+use crate::store::{FileId, Result, Tx};
+use crate::time::{Span, Time};
+
+/// Some records of one file.
+#[derive(Default)]
+pub struct Chunk {
+    pub messages: Vec<(Message, Measure)>,
+    pub deletions: Vec<String>,
+    pub bans: Vec<Ban>,
+}
+
+/// Nothing is complete until [`Self::finish`].
+pub struct Batch<'t> {
+    tx: &'t Tx<'t>,
+    file: FileId,
+    rows: Rows<'t>,
+    speakers: Speakers,
+    /// The times of the file's messages so far.
+    span: Option<Span>,
+    provisional: Option<String>,
+}
+
+impl<'t> Batch<'t> {
+    /// Begins by taking back the file's provisional message, which is about to be read again.
+    pub fn new(tx: &'t Tx<'t>, file: FileId) -> Result<Self> {
+        let (span, provisional) = chat_file(tx, file)?.unzip();
+        let mut rows = Rows::new(tx)?;
+        if let Some(id) = provisional.flatten()
+            && let Some(stored) = rows.by_id(&id)?.filter(|stored| stored.row.file == file)
+        {
+            rows.delete(&stored)?;
+        }
+        Ok(Self { tx, file, rows, speakers: Speakers::default(), span, provisional: None })
+    }
+
+    pub fn store(&mut self, chunk: Chunk) -> Result<()> {
+        // Removals first, so that their messages never enter the index.
+        chunk.deletions.iter().try_for_each(|id| self.delete(id))?;
+        chunk.bans.iter().try_for_each(|ban| self.ban(ban))?;
+
+        let any_deletions = self.tx.value(sql!("chat/any_deletions"), [])?;
+        let mut rows = Vec::with_capacity(chunk.messages.len());
+        for (message, measure) in chunk.messages {
+            let provisional = message.provisional;
+            let row = self.row(message, measure, any_deletions)?;
+            // Half a row must not pass for an edit of the whole one.
+            if !provisional || self.rows.by_id(&row.id)?.is_none() {
+                self.provisional = provisional.then(|| row.id.clone());
+                rows.push(row);
+            }
+        }
+
+        let suspects = self.rows.generation.suspects(self.tx, rows.iter().map(|row| &*row.id))?;
+        let mut suspects = suspects.into_iter().peekable();
+        for (n, row) in rows.into_iter().enumerate() {
+            let mut earlier = None;
+            while let Some((_, generation)) = suspects.next_if(|(index, _)| *index == n) {
+                if earlier.is_none() {
+                    earlier = self.rows.in_generation(generation, &row.id)?;
+                }
+            }
+            self.put(row, earlier)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        if let Some(Span { start, end }) = self.span {
+            self.tx.execute(sql!("chat/save_file"), params![self.file, start, end, self.provisional])?;
+        }
+        self.rows.finish()
+    }
+
+    fn delete(&mut self, id: &str) -> Result<()> {
+        self.tx.execute(sql!("chat/add_deletion"), [id])?;
+        self.rows.by_id(id)?.map_or(Ok(()), |stored| self.rows.hide(&stored))
+    }
+
+    fn ban(&mut self, ban: &Ban) -> Result<()> {
+        for speaker in self.speakers.ban(self.tx, ban)? {
+            let said = self.rows.stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(ban.at).0])?;
+            said.iter().try_for_each(|stored| self.rows.hide(stored))?;
+        }
+        Ok(())
+    }
+
+    fn row(&mut self, mut message: Message, measure: Measure, any_deletions: bool) -> Result<Row> {
+        let speaker = self.speakers.of(self.tx, &message)?;
+        let id = message.id.take().map_or_else(|| self.derive_id(&message), Ok)?;
+        let removed = speaker.banned_until >= Some(message.at)
+            || (any_deletions && self.tx.value(sql!("chat/is_deleted"), [&id])?);
+        let Message { at, edited_at, text, .. } = message;
+        self.cover(at);
+        let (speaker, channel, file) = (speaker.id, speaker.channel, self.file);
+        Ok(Row { id, at, speaker, channel, file, removed, edited_at, text, measure })
+    }
+
+    /// The channel is left out, because it may come from the name of a file that has a copy.
+    fn derive_id(&self, message: &Message) -> Result<String> {
+        let hash = content_hash(message.at, &message.username, &message.text);
+        let key = (self.file, message.at, hash.cast_signed());
+        let before: u32 = self.tx.row(sql!("chat/repeats"), key, |row| row.get(0))?.unwrap_or(0);
+        if !message.provisional {
+            self.tx.execute(sql!("chat/set_repeats"), (key.0, key.1, key.2, before + 1))?;
+        }
+        Ok(format!("{:x}-{hash:016x}-{before}", message.at.millis()))
+    }
+
+    /// `earlier` is the row with this id in a full generation.
+    fn put(&mut self, row: Row, earlier: Option<Stored>) -> Result<()> {
+        let stored = match earlier {
+            None if self.rows.add(&row)? => None,
+            None => self.rows.in_generation(self.rows.generation.id, &row.id)?,
+            found => found,
+        };
+        stored.map_or(Ok(()), |stored| self.merge(stored, row))
+    }
+
+    /// Makes one row of two with the same id, alike whichever was read first.
+    fn merge(&mut self, stored: Stored, mut new: Row) -> Result<()> {
+        let old = &stored.row;
+        if old.text != new.text {
+            let name = |row: &Row| self.tx.value::<String>(sql!("chat/speaker_name"), [row.speaker]);
+            let author = name(&new)?;
+            if old.at != new.at && name(old)? != author {
+                // Two sources gave one id to different messages.
+                new.id = format!("{}~{:016x}", new.id, content_hash(new.at, &author, &new.text));
+                let earlier = self.rows.by_id(&new.id)?;
+                return self.put(new, earlier);
+            }
+        }
+        let (at, removed) = (old.at.min(new.at), old.removed || new.removed);
+        let edited_at = Some(old.version().max(new.version()));
+        let edits = old.text != new.text && new.version() >= old.version();
+        let file = if edits || old.text == new.text { new.file } else { old.file };
+        self.cover(at);
+        if edits || (at, removed, edited_at) != (old.at, old.removed, Some(old.version())) {
+            self.rows.delete(&stored)?;
+            let (text, measure) = if edits { (new.text, new.measure) } else { (old.text.clone(), old.measure.clone()) };
+            self.rows.add(&Row { at, removed, edited_at, file, text, measure, ..stored.row })?;
+        } else if file != old.file {
+            self.tx.execute(sql!("chat/claim"), (stored.stamp.0, file))?;
+        }
+        Ok(())
+    }
+
+    fn cover(&mut self, at: Time) {
+        let moment = Span::new(at, at);
+        self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
+    }
+}
+
+impl Tx<'_> {
+    /// Forgets which messages without ids the file has had.
+    pub fn forget_chat_file(&self, file: FileId) -> Result<()> {
+        self.execute(sql!("chat/clear_repeats"), [file]).map(drop)
+    }
+
+    /// Deletes the messages that the file gave.
+    pub fn delete_chat_of(&self, file: FileId) -> Result<()> {
+        let Some((span, _)) = chat_file(self, file)? else { return Ok(()) };
+        // A crowded millisecond spills into the next ones.
+        let mut span = Span::new(span.start, span.end.plus_seconds(60.0));
+        loop {
+            let mut rows = Rows::new(self)?;
+            let Some((_, reached)) = rows.delete_some(span, Some(file))? else { return Ok(()) };
+            span.start = reached;
+            rows.finish()?;
+        }
+    }
+
+    /// Deletes some of the messages before `time`, and returns how many. Call it until that is 0.
+    pub fn prune_chat(&self, time: Time) -> Result<u64> {
+        let mut rows = Rows::new(self)?;
+        let span = Span::new(Time::MIN, Time::from_millis(time.millis() - 1));
+        let deleted = rows.delete_some(span, None)?.map_or(0, |(count, _)| count);
+        rows.finish()?;
+        if deleted == 0 {
+            self.execute(sql!("chat/prune_repeats"), [time])?;
+            self.execute(sql!("chat/prune_speakers"), [])?;
+        }
+        Ok(deleted)
+    }
+}
+
+/// The times of a file's messages, and the id of its provisional one.
+fn chat_file(tx: &Tx, file: FileId) -> Result<Option<(Span, Option<String>)>> {
+    tx.row(sql!("chat/file"), [file], |row| Ok((Span::new(row.get(0)?, row.get(1)?), row.get(2)?)))
+}
+
+fn content_hash(at: Time, author: &str, text: &str) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    for part in [&at.millis().to_le_bytes(), author.as_bytes(), &[0xff], text.as_bytes()] {
+        hasher.update(part);
+    }
+    hasher.digest()
+}

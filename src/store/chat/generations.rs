@@ -1,0 +1,77 @@
+//! Finding an id among millions without one large index. See `chat_generations` in the schema.
+
+use rusqlite::params;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::store::{Result, Tx};
+
+/// Its index of ids then fits the writer's cache.
+const GENERATION_MESSAGES: i64 = 1 << 18;
+const FILTER_WORDS: usize = 1 << 16;
+/// For fewer ids, looking in an index is quicker than loading its filter.
+const FILTER_WORTHY_IDS: usize = 32;
+
+/// The generation that new messages join.
+pub(super) struct OpenGeneration {
+    pub id: i64,
+    pub messages: i64,
+}
+
+impl OpenGeneration {
+    pub fn load(tx: &Tx) -> Result<Self> {
+        let read = |row: &rusqlite::Row| Ok(Self { id: row.get(0)?, messages: row.get(1)? });
+        Ok(tx.db.prepare_cached(sql!("chat/open_generation"))?.query_row([], read)?)
+    }
+
+    /// For each of `ids`, the full generations that may have it, as `(index in ids, generation)`
+    /// in order.
+    pub fn suspects<'a>(&self, tx: &Tx, ids: impl Iterator<Item = &'a str>) -> Result<Vec<(usize, i64)>> {
+        let mut suspects = Vec::new();
+        let probes: Vec<_> = ids.map(|id| probe(id.as_bytes())).collect();
+        for generation in 0..self.id {
+            let mut sift = |filter: &[u8]| {
+                let words = filter.as_chunks::<8>().0;
+                let absent = |&(word, bits): &(usize, u64)| {
+                    words.get(word).is_some_and(|word| u64::from_le_bytes(*word) & bits != bits)
+                };
+                let passed = probes.iter().enumerate().filter(|(_, probe)| !absent(probe));
+                suspects.extend(passed.map(|(index, _)| (index, generation)));
+            };
+            if probes.len() < FILTER_WORTHY_IDS {
+                sift(&[]);
+            } else {
+                let read = |row: &rusqlite::Row| {
+                    sift(row.get_ref(0)?.as_blob()?);
+                    Ok(())
+                };
+                tx.row(sql!("chat/generation_filter"), [generation], read)?;
+            }
+        }
+        suspects.sort_unstable();
+        Ok(suspects)
+    }
+
+    /// Saves its count, and once it is full, seals it and opens the next.
+    pub fn save(&mut self, tx: &Tx) -> Result<()> {
+        if self.messages >= GENERATION_MESSAGES {
+            let mut words = vec![0_u64; FILTER_WORDS];
+            tx.rows(sql!("chat/generation_ids"), [self.id], |row| {
+                let (word, bits) = probe(row.get_ref(0)?.as_bytes()?);
+                words[word] |= bits;
+                Ok(())
+            })?;
+            let filter: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+            tx.execute(sql!("chat/save_generation"), params![self.id, self.messages, filter])?;
+            *self = Self { id: self.id + 1, messages: 0 };
+        }
+        tx.execute(sql!("chat/save_generation"), params![self.id, self.messages, None::<&[u8]>])?;
+        Ok(())
+    }
+}
+
+/// The word of a filter that an id falls in, and its bits there.
+fn probe(id: &[u8]) -> (usize, u64) {
+    let hash = xxh3_64(id);
+    let bits = (0..6).fold(0, |bits, n| bits | 1 << ((hash >> (6 * n)) & 63));
+    ((hash >> 48) as usize, bits)
+}

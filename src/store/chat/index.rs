@@ -1,0 +1,140 @@
+//! Changes to the full-text index, gathered and then written in key order.
+
+use foldhash::{HashMap, HashMapExt};
+use rusqlite::params;
+use rusqlite::types::{ToSqlOutput, ValueRef};
+
+use super::key::{Key, Shape};
+use crate::search::fold;
+use crate::store::{Changes, Result, Tokenizer, Tx};
+use crate::time::Span;
+
+/// A message's text as the index sees it.
+#[derive(Clone, Debug)]
+pub struct Measure {
+    /// Where it differs from the text.
+    pub(super) folded: Option<String>,
+    pub(super) tokens: u32,
+    pub(super) shape: Shape,
+}
+
+/// Measures texts. It needs no database, so it can run beside the writer.
+pub struct Measurer {
+    tokenizer: Tokenizer,
+    hashes: Vec<u64>,
+}
+
+impl Measurer {
+    pub fn new() -> Result<Self> {
+        Ok(Self { tokenizer: Tokenizer::new()?, hashes: Vec::new() })
+    }
+
+    pub fn measure(&mut self, text: &str) -> Result<Measure> {
+        let folded = fold(text);
+        self.hashes.clear();
+        // A collision can only overstate the repeats, and a bound may be too high.
+        self.tokenizer.run(&folded, |term, _| self.hashes.push(xxhash_rust::xxh3::xxh3_64(term)))?;
+        self.hashes.sort_unstable();
+        let repeats = self.hashes.chunk_by(u64::eq).map(<[u64]>::len).max().unwrap_or(0);
+        let tokens = self.hashes.len() as u32;
+        let folded = (folded != text).then(|| folded.into_owned());
+        Ok(Measure { folded, tokens, shape: Shape::of(tokens, repeats as u32) })
+    }
+}
+
+/// FTS5 writes a segment whenever a rowid goes down, so changes wait here to be sorted.
+#[derive(Default)]
+pub(super) struct IndexChanges {
+    changes: Vec<Change>,
+    /// Their texts, end to end.
+    texts: String,
+    span: Option<Span>,
+}
+
+struct Change {
+    key: Key,
+    text: std::ops::Range<usize>,
+    /// 1 to add the row, -1 to take it out.
+    sign: i64,
+}
+
+#[derive(Default)]
+struct Counts {
+    /// In order, each with the change in the number of messages that have it.
+    terms: Vec<(Box<[u8]>, i64)>,
+    tokens: i64,
+}
+
+impl IndexChanges {
+    pub fn add(&mut self, key: Key, folded: &str) {
+        self.push(key, folded, 1);
+    }
+
+    pub fn remove(&mut self, key: Key, folded: &str) {
+        self.push(key, folded, -1);
+    }
+
+    fn push(&mut self, key: Key, folded: &str, sign: i64) {
+        let start = self.texts.len();
+        self.texts.push_str(folded);
+        self.changes.push(Change { key, text: start..self.texts.len(), sign });
+        let moment = Span::new(key.stamp().time(), key.stamp().time());
+        self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
+    }
+
+    pub fn write(mut self, tx: &Tx) -> Result<()> {
+        if self.changes.is_empty() {
+            return Ok(());
+        }
+        // Stable, since one key may be taken out and added again.
+        self.changes.sort_by_key(|change| change.key);
+        let counts = std::thread::scope(|scope| {
+            let counting = scope.spawn(|| self.count());
+            self.write_index(tx)?;
+            counting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })?;
+        let mut count_term = tx.db.prepare_cached(sql!("chat/count_term"))?;
+        for (term, change) in &counts.terms {
+            let term = ToSqlOutput::Borrowed(ValueRef::Text(term));
+            count_term.execute(params![term, change])?;
+            if *change < 0 {
+                tx.execute(sql!("chat/drop_term"), [term])?;
+            }
+        }
+        let messages: i64 = self.changes.iter().map(|change| change.sign).sum();
+        tx.execute(sql!("chat/add_totals"), [messages, counts.tokens])?;
+        tx.note(Changes { chat: self.span, ..Changes::default() });
+        Ok(())
+    }
+
+    fn write_index(&self, tx: &Tx) -> Result<()> {
+        let mut add = tx.db.prepare_cached(sql!("chat/index"))?;
+        let mut remove = tx.db.prepare_cached(sql!("chat/unindex"))?;
+        for Change { key, text, sign } in &self.changes {
+            let statement = if *sign > 0 { &mut add } else { &mut remove };
+            statement.execute((key.0, &self.texts[text.clone()]))?;
+        }
+        Ok(())
+    }
+
+    fn count(&self) -> Result<Counts> {
+        let mut tokenizer = Tokenizer::new()?;
+        // With each term's count goes the last message that had it, so that it counts once.
+        let mut terms: HashMap<Box<[u8]>, (i64, usize)> = HashMap::new();
+        let mut tokens = 0;
+        for (n, Change { text, sign, .. }) in self.changes.iter().enumerate() {
+            tokenizer.run(&self.texts[text.clone()], |term, _| {
+                tokens += sign;
+                match terms.get_mut(term) {
+                    Some((_, last)) if *last == n => {}
+                    Some(entry) => *entry = (entry.0 + sign, n),
+                    None => _ = terms.insert(term.into(), (*sign, n)),
+                }
+            })?;
+        }
+        let changed = terms.into_iter().map(|(term, (change, _))| (term, change));
+        let mut terms: Vec<_> = changed.filter(|(_, change)| *change != 0).collect();
+        terms.sort_unstable();
+        Ok(Counts { terms, tokens })
+    }
+}

@@ -1,0 +1,178 @@
+//! Adding, hiding and deleting rows of `chat`, with the index kept in step.
+
+use rusqlite::{CachedStatement, Params, params};
+
+use super::generations::OpenGeneration;
+use super::index::{IndexChanges, Measure};
+use super::key::{Key, Shape, Stamp};
+use crate::store::{FileId, Result, Tx};
+use crate::time::{Span, Time};
+
+const DELETED_AT_ONCE: u32 = 10_000;
+
+/// A row of `chat`, but for its stamp.
+pub(super) struct Row {
+    pub id: String,
+    pub at: Time,
+    pub speaker: i64,
+    pub channel: i64,
+    pub file: FileId,
+    pub removed: bool,
+    pub edited_at: Option<Time>,
+    pub text: String,
+    pub measure: Measure,
+}
+
+impl Row {
+    fn folded(&self) -> &str {
+        self.measure.folded.as_deref().unwrap_or(&self.text)
+    }
+
+    /// Of two texts for one id, the later version stands.
+    pub fn version(&self) -> Time {
+        self.edited_at.unwrap_or(self.at).max(self.at)
+    }
+}
+
+pub(super) struct Stored {
+    pub stamp: Stamp,
+    pub row: Row,
+}
+
+/// Nothing is complete until [`Self::finish`].
+pub(super) struct Rows<'t> {
+    tx: &'t Tx<'t>,
+    insert: CachedStatement<'t>,
+    pub generation: OpenGeneration,
+    index: IndexChanges,
+    /// No stamp is higher than this, so a later time needs no lookup.
+    highest: Option<Stamp>,
+    /// The last message's time and stamp, so that the next of that time needs none either.
+    previous: Option<(Time, Stamp)>,
+}
+
+impl<'t> Rows<'t> {
+    pub fn new(tx: &'t Tx<'t>) -> Result<Self> {
+        Ok(Self {
+            tx,
+            insert: tx.db.prepare_cached(sql!("chat/insert"))?,
+            generation: OpenGeneration::load(tx)?,
+            index: IndexChanges::default(),
+            highest: last_stamp(tx, Span::ALL)?,
+            previous: None,
+        })
+    }
+
+    pub fn stored(&self, sql: &str, params: impl Params) -> Result<Vec<Stored>> {
+        self.tx.rows(sql, params, |row| {
+            let stamp = Stamp(row.get(0)?);
+            let row = Row {
+                at: stamp.time(),
+                id: row.get(1)?,
+                speaker: row.get(2)?,
+                channel: row.get(3)?,
+                file: row.get(4)?,
+                removed: row.get(5)?,
+                measure: Measure { shape: Shape(row.get(6)?), tokens: row.get(7)?, folded: row.get(10)? },
+                edited_at: row.get(8)?,
+                text: row.get(9)?,
+            };
+            Ok(Stored { stamp, row })
+        })
+    }
+
+    pub fn by_id(&self, id: &str) -> Result<Option<Stored>> {
+        Ok(self.stored(sql!("chat/stored_by_id"), [id])?.pop())
+    }
+
+    pub fn in_generation(&self, generation: i64, id: &str) -> Result<Option<Stored>> {
+        Ok(self.stored(sql!("chat/stored_in_generation"), (generation, id))?.pop())
+    }
+
+    /// False if the open generation has the id already. The caller has checked the others.
+    pub fn add(&mut self, row: &Row) -> Result<bool> {
+        let stamp = self.free_stamp(row.at)?;
+        let Measure { folded, tokens, shape } = &row.measure;
+        let edited_at = row.edited_at.filter(|&edited| edited > row.at);
+        let added = self.insert.execute(params![
+            stamp.0,
+            row.id,
+            row.speaker,
+            row.channel,
+            row.file,
+            row.removed,
+            shape.0,
+            tokens,
+            edited_at,
+            row.text,
+            folded,
+            self.generation.id,
+        ])? == 1;
+        if added {
+            self.generation.messages += 1;
+            self.highest = self.highest.max(Some(stamp));
+            self.previous = Some((row.at, stamp));
+            if !row.removed {
+                self.index.add(Key::new(*shape, stamp), row.folded());
+            }
+        }
+        Ok(added)
+    }
+
+    pub fn hide(&mut self, stored: &Stored) -> Result<()> {
+        self.unindex(stored);
+        self.tx.execute(sql!("chat/hide"), [stored.stamp.0]).map(drop)
+    }
+
+    pub fn delete(&mut self, stored: &Stored) -> Result<()> {
+        self.unindex(stored);
+        self.tx.execute(sql!("chat/delete"), [stored.stamp.0]).map(drop)
+    }
+
+    /// Deletes some of the messages in `span`, of one file or of all. Returns how many, and the
+    /// time of the last.
+    pub fn delete_some(&mut self, span: Span, file: Option<FileId>) -> Result<Option<(u64, Time)>> {
+        let (first, last) = Stamp::bounds(span);
+        let doomed = self.stored(sql!("chat/stored_between"), (first.0, last.0, file, DELETED_AT_ONCE))?;
+        doomed.iter().try_for_each(|stored| self.delete(stored))?;
+        Ok(doomed.last().map(|last| (doomed.len() as u64, last.row.at)))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.generation.save(self.tx)?;
+        self.index.write(self.tx)
+    }
+
+    fn unindex(&mut self, Stored { stamp, row }: &Stored) {
+        if !row.removed {
+            self.index.remove(Key::new(row.measure.shape, *stamp), row.folded());
+        }
+    }
+
+    /// The next place in that millisecond. Past 4096 messages, they go on into the next.
+    fn free_stamp(&self, at: Time) -> Result<Stamp> {
+        let mut time = at;
+        if let Some((_, stamp)) = self.previous.filter(|(previous, _)| *previous == at) {
+            if stamp < Stamp::last_at(stamp.time()) {
+                return Ok(stamp.next());
+            }
+            time = stamp.time();
+        }
+        while self.highest >= Some(Stamp::first_at(time)) {
+            match last_stamp(self.tx, Span::new(time, time))? {
+                Some(last) if last < Stamp::last_at(time) => return Ok(last.next()),
+                Some(_) if time == Time::MAX => {
+                    return Err(crate::store::Error::Malformed("too many messages after 2109".into()));
+                }
+                Some(_) => time = Time::from_millis(time.millis() + 1),
+                None => break,
+            }
+        }
+        Ok(Stamp::first_at(time))
+    }
+}
+
+fn last_stamp(tx: &Tx, span: Span) -> Result<Option<Stamp>> {
+    let (first, last) = Stamp::bounds(span);
+    Ok(tx.value::<Option<i64>>(sql!("chat/last_stamp"), [first.0, last.0])?.map(Stamp))
+}

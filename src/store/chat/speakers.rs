@@ -1,0 +1,88 @@
+//! Channels, the people who speak in them, and their bans.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rusqlite::params;
+
+use crate::formats::chat::{Ban, Message};
+use crate::store::{Result, Snapshot, Tx};
+use crate::time::Time;
+
+/// A username or channel as it is compared.
+pub(super) fn name_key(name: &str) -> String {
+    name.trim().trim_start_matches(['@', '#']).to_lowercase()
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Speaker {
+    pub id: i64,
+    pub channel: i64,
+    pub banned_until: Option<Time>,
+}
+
+/// Remembers lookups for the length of one batch.
+#[derive(Default)]
+pub(super) struct Speakers {
+    channels: HashMap<Arc<str>, i64>,
+    /// By their channel and names, joined in `key`.
+    known: HashMap<Box<[u8]>, Speaker>,
+    key: Vec<u8>,
+}
+
+impl Speakers {
+    pub fn of(&mut self, tx: &Tx, message: &Message) -> Result<Speaker> {
+        let Message { channel, username, login, author_id, .. } = message;
+        self.key.clear();
+        for part in [Some(&**channel), Some(username), login.as_deref(), author_id.as_deref()] {
+            self.key.extend(part.unwrap_or_default().bytes().chain([0xff]));
+        }
+        if let Some(speaker) = self.known.get(self.key.as_slice()) {
+            return Ok(*speaker);
+        }
+        let channel = self.channel(tx, channel)?;
+        let (name, login) = (name_key(username), login.as_deref().map(name_key));
+        let identity = params![channel, username, name, login, author_id];
+        let id = match tx.row(sql!("chat/speaker"), identity, |row| row.get(0))? {
+            Some(id) => id,
+            None => tx.insert(sql!("chat/add_speaker"), identity)?,
+        };
+        let banned_until = tx.value(sql!("chat/banned_until"), params![channel, name, login, author_id])?;
+        let speaker = Speaker { id, channel, banned_until };
+        self.known.insert(self.key.as_slice().into(), speaker);
+        Ok(speaker)
+    }
+
+    /// Records a ban, and returns the speakers that it names.
+    pub fn ban(&mut self, tx: &Tx, ban: &Ban) -> Result<Vec<i64>> {
+        let channel = self.channel(tx, &ban.channel)?;
+        let name = ban.name.as_deref().map(name_key);
+        for (kind, author) in [("name", &name), ("id", &ban.author_id)] {
+            if author.is_some() {
+                tx.execute(sql!("chat/add_ban"), params![channel, kind, author, ban.at])?;
+            }
+        }
+        if !self.known.is_empty() {
+            self.known.clear();
+        }
+        tx.rows(sql!("chat/speakers_named"), params![name, ban.author_id, channel], |row| row.get(0))
+    }
+
+    fn channel(&mut self, tx: &Tx, name: &Arc<str>) -> Result<i64> {
+        if let Some(id) = self.channels.get(name) {
+            return Ok(*id);
+        }
+        let id = match tx.channel_id(name)? {
+            Some(id) => id,
+            None => tx.insert(sql!("chat/add_channel"), (&**name, name_key(name)))?,
+        };
+        self.channels.insert(name.clone(), id);
+        Ok(id)
+    }
+}
+
+impl Snapshot<'_> {
+    pub(super) fn channel_id(&self, name: &str) -> Result<Option<i64>> {
+        self.row(sql!("chat/channel"), [name_key(name)], |row| row.get(0))
+    }
+}
