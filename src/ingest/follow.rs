@@ -13,7 +13,7 @@ use super::pipeline::{Pipeline, Step};
 use super::queue::Lane;
 use super::scan::Place;
 use super::watch::Watch;
-use super::{Backlog, Health, Revisions, unlisted};
+use super::{Backlog, Health, Revisions};
 use crate::config::Folder;
 use crate::store::{self, wal_bytes};
 
@@ -162,7 +162,7 @@ impl Follower {
                     backlog = backlog.plus(found);
                     unwatched
                 }
-                Err(error) => Some(unlisted(&root, &error)),
+                Err(error) => Some(error.to_string()),
             };
             self.health.set_warning(&format!("the {} folder", folder.name()), warning);
         }

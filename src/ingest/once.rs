@@ -8,7 +8,6 @@ use anyhow::ensure;
 
 use super::pipeline::{Mode, Pipeline};
 use super::queue::Lane;
-use super::unlisted;
 use crate::config::{Config, Folder};
 use crate::formats::Problem;
 
@@ -37,9 +36,8 @@ impl<F: FnMut(Progress)> Pass<F> {
             match self.pipeline.scan(folder, Lane::Backlog) {
                 Ok(backlog) => (self.report)(Progress::Found(backlog.bytes)),
                 Err(error) => {
-                    let root = self.pipeline.config.folder(folder);
-                    (self.report)(Progress::FolderProblem(unlisted(root, &error)));
-                    self.troubled.insert(root.into());
+                    (self.report)(Progress::FolderProblem(error.to_string()));
+                    self.troubled.insert(error.0);
                 }
             }
         }

@@ -97,7 +97,7 @@ impl Pipeline {
 
     /// Queues what is new, changed or gone in a folder. If the folder itself cannot be listed,
     /// nothing is taken to be gone.
-    pub fn scan(&mut self, folder: Folder, lane: Lane) -> io::Result<Backlog> {
+    pub fn scan(&mut self, folder: Folder, lane: Lane) -> Result<Backlog, scan::Unlisted> {
         let listed = scan::list(folder, &self.config)?;
         let there: HashSet<_> = listed.iter().map(|(place, _)| place).collect();
         // The gone come first, so that a renamed file finds its cursor free.

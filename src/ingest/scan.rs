@@ -38,11 +38,15 @@ impl Place {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the folder {0} cannot be listed ({1}); its rows are kept: mount or restore it")]
+pub struct Unlisted(pub PathBuf, io::Error);
+
 /// Everything in a folder but its subfolders, oldest first. What cannot be looked at, such as a
 /// loop of links, is listed with no [`Stat`], so that its turn reports it.
-pub fn list(folder: Folder, config: &Config) -> io::Result<Vec<(Place, Option<Stat>)>> {
+pub fn list(folder: Folder, config: &Config) -> Result<Vec<(Place, Option<Stat>)>, Unlisted> {
     let root = config.folder(folder);
-    root.read_dir()?;
+    root.read_dir().map_err(|error| Unlisted(root.into(), error))?;
     let place = |path: &Path| Place::of(path, config).filter(|place| place.folder == folder);
     let walk = WalkDir::new(root).follow_links(true).into_iter();
     let mut found = Vec::new();

@@ -76,5 +76,6 @@ pub fn tokens(folded: &str) -> Result<Vec<Token>> {
 fn belong_together(text: &str, first: &Range<usize>, second: &Range<usize>) -> bool {
     let gap = &text[first.end..second.start];
     let unspaced = |range: &Range<usize>| text[range.clone()].starts_with(is_unspaced);
-    (gap.len() == 1 && gap.starts_with(JOINERS)) || (gap == " " && unspaced(first) && unspaced(second))
+    (gap.len() == 1 && gap.starts_with(JOINERS))
+        || (gap == " " && unspaced(first) && unspaced(second))
 }

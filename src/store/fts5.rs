@@ -46,13 +46,19 @@ impl Tokenizer {
     }
 
     /// Hands `visit` each term as FTS5 stores it, with the bytes of `text` that it came from.
-    pub fn run(&mut self, text: &str, mut visit: impl FnMut(&[u8], Range<usize>)) -> super::Result<()> {
+    pub fn run(
+        &mut self,
+        text: &str,
+        mut visit: impl FnMut(&[u8], Range<usize>),
+    ) -> super::Result<()> {
         let len = c_int::try_from(text.len()).map_err(|_| failure(ffi::SQLITE_TOOBIG))?;
         let mut visit: Visit = &mut visit;
         let tokenize = method(self.methods.xTokenize)?;
         let (context, flags) = ((&raw mut visit).cast(), ffi::FTS5_TOKENIZE_DOCUMENT);
         // SAFETY: `instance` is alive and borrowed exclusively; `text` and `visit` outlive the call.
-        let code = unsafe { tokenize(self.instance, context, flags, text.as_ptr().cast(), len, Some(token)) };
+        let code = unsafe {
+            tokenize(self.instance, context, flags, text.as_ptr().cast(), len, Some(token))
+        };
         Ok(check(code)?)
     }
 }
@@ -89,7 +95,13 @@ pub fn add_phrase_hits(db: &Connection) -> rusqlite::Result<()> {
     let api = api(db)?;
     // SAFETY: `api` lives as long as `db`, the name is static, and there is no user data.
     check(unsafe {
-        method((*api).xCreateFunction)?(api, c"phrase_hits".as_ptr(), ptr::null_mut(), Some(phrase_hits), None)
+        method((*api).xCreateFunction)?(
+            api,
+            c"phrase_hits".as_ptr(),
+            ptr::null_mut(),
+            Some(phrase_hits),
+            None,
+        )
     })
 }
 
@@ -103,7 +115,7 @@ unsafe extern "C" fn phrase_hits(
     // SAFETY: FTS5 keeps all three pointers valid during the call, each hit's index is below the
     // count that it gave, and SQLITE_TRANSIENT has the blob copied.
     unsafe {
-        let count = || {
+        let count = || -> rusqlite::Result<Vec<u32>> {
             let mut counts = vec![0_u32; method((*api).xPhraseCount)?(row) as usize];
             let (mut hits, mut phrase, mut column, mut offset) = (0, 0, 0, 0);
             check(method((*api).xInstCount)?(row, &mut hits))?;
@@ -111,15 +123,21 @@ unsafe extern "C" fn phrase_hits(
                 check(method((*api).xInst)?(row, hit, &mut phrase, &mut column, &mut offset))?;
                 counts.get_mut(phrase as usize).into_iter().for_each(|count| *count += 1);
             }
-            rusqlite::Result::Ok(counts)
+            Ok(counts)
         };
         match count() {
             Ok(counts) => {
                 let len = size_of_val(counts.as_slice()) as c_int;
-                ffi::sqlite3_result_blob(result, counts.as_ptr().cast(), len, ffi::SQLITE_TRANSIENT());
+                ffi::sqlite3_result_blob(
+                    result,
+                    counts.as_ptr().cast(),
+                    len,
+                    ffi::SQLITE_TRANSIENT(),
+                );
             }
             Err(error) => {
-                let code = error.sqlite_error().map_or(ffi::SQLITE_ERROR, |error| error.extended_code);
+                let code =
+                    error.sqlite_error().map_or(ffi::SQLITE_ERROR, |error| error.extended_code);
                 ffi::sqlite3_result_error_code(result, code);
             }
         }

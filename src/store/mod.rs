@@ -18,6 +18,7 @@ mod migrations;
 pub mod race;
 mod reader;
 mod rules;
+mod status;
 mod writer;
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
@@ -29,6 +30,7 @@ pub use fts5::Tokenizer;
 pub use lock::Lock;
 pub use reader::Reader;
 pub use rules::Rule;
+pub use status::{Counts, FolderUse};
 pub use writer::{Changes, Tx, Writer, wal_bytes};
 
 use crate::time::Time;

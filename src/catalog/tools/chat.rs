@@ -62,7 +62,8 @@ impl Tool for SearchChat {
         if let Some(day) = day {
             let start = day_start(&day)?;
             filter.since = filter.since.max(Some(start));
-            filter.until = Some(filter.until.unwrap_or(Time::MAX).min(start.plus_seconds(DAY_S - 0.001)));
+            filter.until =
+                Some(filter.until.unwrap_or(Time::MAX).min(start.plus_seconds(DAY_S - 0.001)));
         }
         let found = chat::search(context.db, &Query::parse(&query)?, &filter, limit as usize)?;
         let chat::Found { matching, hits: results, coverage } = found;
@@ -100,7 +101,10 @@ impl Tool for RecentChat {
     type Input = RecentInput;
     type Output = RecentOutput;
 
-    fn run(context: &Context, RecentInput { limit, filter }: RecentInput) -> Result<RecentOutput, ToolError> {
+    fn run(
+        context: &Context,
+        RecentInput { limit, filter }: RecentInput,
+    ) -> Result<RecentOutput, ToolError> {
         let messages = context.db.recent_chat(&filter.resolve(&context.config.timezone)?, limit)?;
         Ok(RecentOutput { count: messages.len(), limit, messages })
     }
@@ -130,8 +134,11 @@ impl Filter {
 }
 
 fn day_start(day: &str) -> Result<Time, ToolError> {
-    let midnight = Date::strptime("%F", day).and_then(|date| TimeZone::UTC.to_timestamp(date.into()));
-    midnight.map(Time::from).map_err(|_| ToolError::Validation(format!("day: {day:?} is not a date as YYYY-MM-DD")))
+    let midnight =
+        Date::strptime("%F", day).and_then(|date| TimeZone::UTC.to_timestamp(date.into()));
+    midnight
+        .map(Time::from)
+        .map_err(|_| ToolError::Validation(format!("day: {day:?} is not a date as YYYY-MM-DD")))
 }
 
 fn limit<const DEFAULT: u32>() -> u32 {

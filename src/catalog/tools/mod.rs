@@ -3,12 +3,14 @@
 // Race.
 
 // Chat.
+pub mod chat;
 
 // Rules.
 
 // Registry.
 
 // System.
+pub mod status;
 
 use std::sync::LazyLock;
 
@@ -20,12 +22,14 @@ pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
         // Race.
 
         // Chat.
-
+        ToolEntry::of::<chat::SearchChat>(),
+        ToolEntry::of::<chat::RecentChat>(),
         // Rules.
 
         // Registry.
 
         // System.
+        ToolEntry::of::<status::GetStatus>(),
     ]
 });
 

@@ -39,7 +39,11 @@ impl Loader for ChatLoader {
 }
 
 /// A send fails only if the writer has failed, which it reports itself.
-fn parse(input: &mut Input, since: Option<Time>, chunks: mpsc::SyncSender<Chunk>) -> Result<(), LoadError> {
+fn parse(
+    input: &mut Input,
+    since: Option<Time>,
+    chunks: mpsc::SyncSender<Chunk>,
+) -> Result<(), LoadError> {
     let mut measurer = Measurer::new()?;
     let (mut chunk, mut failure) = (Chunk::default(), None);
     chat::read(input, &mut |record| {

@@ -1,7 +1,7 @@
 //! Each watched folder's way from a file's bytes to rows.
 
-mod rules;
 mod chat;
+mod rules;
 
 use std::io;
 use std::path::Path;
@@ -71,7 +71,6 @@ pub enum LoadError {
 pub fn all(_config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
     vec![
         (Folder::Chat, Box::new(chat::ChatLoader)),
-
         // telemetry
 
         // rules

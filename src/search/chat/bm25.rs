@@ -26,7 +26,8 @@ pub struct Phrase {
 
 impl Phrase {
     pub fn new(db: &Snapshot, term: &Term, totals: Totals) -> Result<Self> {
-        let (expression, check) = if term.prefix { prefix::widen(db, term)? } else { (term.expression(), None) };
+        let (expression, check) =
+            if term.prefix { prefix::widen(db, term)? } else { (term.expression(), None) };
         let messages = match term.stems.as_slice() {
             [stem] if !term.prefix => db.chat_with_term(stem)?,
             _ => db.count_chat_matches(&expression)?,
@@ -66,7 +67,8 @@ impl<'a> Scorer<'a> {
     /// The FTS5 query, unless nothing can match it.
     pub fn expression(&self) -> Option<String> {
         let parts: Vec<_> = self.phrases.iter().map(|phrase| phrase.expression.as_str()).collect();
-        (parts.len() >= self.fewest).then(|| parts.join(if self.fewest > 1 { " AND " } else { " OR " }))
+        (parts.len() >= self.fewest)
+            .then(|| parts.join(if self.fewest > 1 { " AND " } else { " OR " }))
     }
 
     /// `hits` is how often each phrase occurs in the message.

@@ -41,13 +41,16 @@ pub fn search(db: &Snapshot, query: &Query, filter: &ChatFilter, limit: usize) -
     let totals = db.chat_totals()?;
     let phrases = query.terms.iter().map(|term| bm25::Phrase::new(db, term, totals));
     let phrases = phrases.collect::<Result<Vec<_>>>()?;
-    let best = |matching| top::best(db, &bm25::Scorer::new(&phrases, totals, matching), &scope, limit);
+    let best =
+        |matching| top::best(db, &bm25::Scorer::new(&phrases, totals, matching), &scope, limit);
 
     let (mut matching, mut ranked) = (Matching::All, best(Matching::All)?);
     if ranked.is_empty() && phrases.len() > 1 {
         (matching, ranked) = (Matching::Any, best(Matching::Any)?);
     }
     let coverage = ranked.first().map_or(0.0, |top| top.phrases as f64 / phrases.len() as f64);
-    let hit = |ranked: &top::Ranked| Ok(Hit { message: db.chat_message(ranked.stamp)?, score: -ranked.score });
+    let hit = |ranked: &top::Ranked| {
+        Ok(Hit { message: db.chat_message(ranked.stamp)?, score: -ranked.score })
+    };
     Ok(Found { matching, hits: ranked.iter().map(hit).collect::<Result<_>>()?, coverage })
 }

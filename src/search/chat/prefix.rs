@@ -26,13 +26,17 @@ pub struct WordStart {
 impl WordStart {
     pub fn is_in(&self, folded: &str) -> Result<bool> {
         let starts = |word: &str| plain(word).starts_with(&self.typed);
-        Ok(tokens(folded)?.into_iter().any(|(stem, range)| stem == self.stem || starts(&folded[range])))
+        Ok(tokens(folded)?
+            .into_iter()
+            .any(|(stem, range)| stem == self.stem || starts(&folded[range])))
     }
 }
 
 /// The FTS5 phrase for a term that ends in a prefix, and the check that its matches need.
 pub fn widen(db: &Snapshot, term: &Term) -> Result<(String, Option<WordStart>)> {
-    let Some((stem, last)) = tokens(&term.text)?.pop() else { return Ok((term.expression(), None)) };
+    let Some((stem, last)) = tokens(&term.text)?.pop() else {
+        return Ok((term.expression(), None));
+    };
     let typed = plain(&term.text[last.clone()]);
     if !typed.is_ascii() {
         return Ok((term.expression(), None));

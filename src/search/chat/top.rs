@@ -27,8 +27,20 @@ pub struct Ranked {
 /// Best first, and newest first among equals.
 pub fn best(db: &Snapshot, scorer: &Scorer, scope: &Scope, limit: usize) -> Result<Vec<Ranked>> {
     let Some(expression) = scorer.expression().filter(|_| limit > 0) else { return Ok(Vec::new()) };
-    let mut walk = Walk { db, scorer, scope, limit, best: Vec::new(), target: Key::default(), stepped: 0, rejected: 0, listed: None };
-    while let Some(Stop::Seek) = db.chat_matches(&expression, walk.target, |found| walk.visit(&found))? {}
+    let mut walk = Walk {
+        db,
+        scorer,
+        scope,
+        limit,
+        best: Vec::new(),
+        target: Key::default(),
+        stepped: 0,
+        rejected: 0,
+        listed: None,
+    };
+    while let Some(Stop::Seek) =
+        db.chat_matches(&expression, walk.target, |found| walk.visit(&found))?
+    {}
     Ok(walk.best)
 }
 
@@ -74,7 +86,8 @@ impl Walk<'_> {
         key.shape().onwards().find_map(|shape| {
             let newest = self.scope.newest;
             let stamp = if shape == key.shape() { key.stamp().min(newest) } else { newest };
-            (stamp >= self.scope.oldest && self.could_win(shape, stamp)).then(|| Key::new(shape, stamp))
+            (stamp >= self.scope.oldest && self.could_win(shape, stamp))
+                .then(|| Key::new(shape, stamp))
         })
     }
 
@@ -107,7 +120,8 @@ impl Walk<'_> {
             score = self.scorer.score(found.hits(), facts.tokens);
         }
         if phrases >= self.scorer.fewest {
-            let place = self.best.partition_point(|other| (other.score, other.stamp) > (score, stamp));
+            let place =
+                self.best.partition_point(|other| (other.score, other.stamp) > (score, stamp));
             self.best.insert(place, Ranked { score, stamp, phrases });
             self.best.truncate(self.limit);
         }

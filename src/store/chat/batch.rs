@@ -76,7 +76,10 @@ impl<'t> Batch<'t> {
 
     pub fn finish(self) -> Result<()> {
         if let Some(Span { start, end }) = self.span {
-            self.tx.execute(sql!("chat/save_file"), params![self.file, start, end, self.provisional])?;
+            self.tx.execute(
+                sql!("chat/save_file"),
+                params![self.file, start, end, self.provisional],
+            )?;
         }
         self.rows.finish()
     }
@@ -88,7 +91,9 @@ impl<'t> Batch<'t> {
 
     fn ban(&mut self, ban: &Ban) -> Result<()> {
         for speaker in self.speakers.ban(self.tx, ban)? {
-            let said = self.rows.stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(ban.at).0])?;
+            let said = self
+                .rows
+                .stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(ban.at).0])?;
             said.iter().try_for_each(|stored| self.rows.hide(stored))?;
         }
         Ok(())
@@ -130,7 +135,8 @@ impl<'t> Batch<'t> {
     fn merge(&mut self, stored: Stored, mut new: Row) -> Result<()> {
         let old = &stored.row;
         if old.text != new.text {
-            let name = |row: &Row| self.tx.value::<String>(sql!("chat/speaker_name"), [row.speaker]);
+            let name =
+                |row: &Row| self.tx.value::<String>(sql!("chat/speaker_name"), [row.speaker]);
             let author = name(&new)?;
             if old.at != new.at && name(old)? != author {
                 // Two sources gave one id to different messages.
@@ -146,7 +152,11 @@ impl<'t> Batch<'t> {
         self.cover(at);
         if edits || (at, removed, edited_at) != (old.at, old.removed, Some(old.version())) {
             self.rows.delete(&stored)?;
-            let (text, measure) = if edits { (new.text, new.measure) } else { (old.text.clone(), old.measure.clone()) };
+            let (text, measure) = if edits {
+                (new.text, new.measure)
+            } else {
+                (old.text.clone(), old.measure.clone())
+            };
             self.rows.add(&Row { at, removed, edited_at, file, text, measure, ..stored.row })?;
         } else if file != old.file {
             self.tx.execute(sql!("chat/claim"), (stored.stamp.0, file))?;

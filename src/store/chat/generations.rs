@@ -25,7 +25,11 @@ impl OpenGeneration {
 
     /// For each of `ids`, the full generations that may have it, as `(index in ids, generation)`
     /// in order.
-    pub fn suspects<'a>(&self, tx: &Tx, ids: impl Iterator<Item = &'a str>) -> Result<Vec<(usize, i64)>> {
+    pub fn suspects<'a>(
+        &self,
+        tx: &Tx,
+        ids: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<(usize, i64)>> {
         let mut suspects = Vec::new();
         let probes: Vec<_> = ids.map(|id| probe(id.as_bytes())).collect();
         for generation in 0..self.id {

@@ -33,7 +33,8 @@ impl Measurer {
         let folded = fold(text);
         self.hashes.clear();
         // A collision can only overstate the repeats, and a bound may be too high.
-        self.tokenizer.run(&folded, |term, _| self.hashes.push(xxhash_rust::xxh3::xxh3_64(term)))?;
+        self.tokenizer
+            .run(&folded, |term, _| self.hashes.push(xxhash_rust::xxh3::xxh3_64(term)))?;
         self.hashes.sort_unstable();
         let repeats = self.hashes.chunk_by(u64::eq).map(<[u64]>::len).max().unwrap_or(0);
         let tokens = self.hashes.len() as u32;

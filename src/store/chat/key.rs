@@ -83,14 +83,20 @@ static CLASSES: LazyLock<Classes> = LazyLock::new(|| {
     let mut limits = Vec::new();
     let mut fewest_tokens = 1;
     for most_tokens in (1..=EXACT_TOKENS).chain(LONGER_STEPS) {
-        let repeats = REPEAT_STEPS.into_iter().filter(|&step| step < most_tokens).chain([most_tokens]);
-        limits.extend(repeats.map(|most_repeats| Limits { most_repeats, fewest_tokens, most_tokens }));
+        let repeats =
+            REPEAT_STEPS.into_iter().filter(|&step| step < most_tokens).chain([most_tokens]);
+        limits.extend(repeats.map(|most_repeats| Limits {
+            most_repeats,
+            fewest_tokens,
+            most_tokens,
+        }));
         fewest_tokens = most_tokens.saturating_add(1);
     }
     // The order of bm25 at an average length of six. Any order would be exact; this one is fast.
     let cross = |a: &Limits, b: &Limits| u64::from(a.most_repeats) * u64::from(b.fewest_tokens + 2);
     limits.sort_by(|a, b| cross(b, a).cmp(&cross(a, b)));
-    let rung = |(limits, shape): (&Limits, u16)| (limits.most_tokens, limits.most_repeats, Shape(shape));
+    let rung =
+        |(limits, shape): (&Limits, u16)| (limits.most_tokens, limits.most_repeats, Shape(shape));
     let mut ladder: Vec<_> = limits.iter().zip(0..).map(rung).collect();
     ladder.sort_unstable();
     Classes { limits, ladder }

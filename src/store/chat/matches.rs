@@ -74,7 +74,8 @@ impl Snapshot<'_> {
 
     pub fn chat_facts(&self, stamp: Stamp, scope: &Scope) -> Result<Facts> {
         let mut statement = self.db.prepare_cached(sql!("chat/facts"))?;
-        let (tokens, speaker, channel, folded) = statement.query_row([stamp.0], |row| row.try_into())?;
+        let (tokens, speaker, channel, folded) =
+            statement.query_row([stamp.0], |row| row.try_into())?;
         Ok(Facts { tokens, in_scope: scope.admits(speaker, channel), folded })
     }
 }

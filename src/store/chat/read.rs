@@ -88,7 +88,9 @@ impl Snapshot<'_> {
             return Ok(None);
         }
         let mut shape = self.db.prepare_cached(sql!("chat/shape"))?;
-        let key = |stamp: Stamp| shape.query_row([stamp.0], |row| Ok(Key::new(Shape(row.get(0)?), stamp)));
+        let key = |stamp: Stamp| {
+            shape.query_row([stamp.0], |row| Ok(Key::new(Shape(row.get(0)?), stamp)))
+        };
         let mut keys = stamps.into_iter().map(key).collect::<rusqlite::Result<Vec<_>>>()?;
         keys.sort_unstable();
         Ok(Some(keys))

@@ -73,7 +73,11 @@ impl<'t> Rows<'t> {
                 channel: row.get(3)?,
                 file: row.get(4)?,
                 removed: row.get(5)?,
-                measure: Measure { shape: Shape(row.get(6)?), tokens: row.get(7)?, folded: row.get(10)? },
+                measure: Measure {
+                    shape: Shape(row.get(6)?),
+                    tokens: row.get(7)?,
+                    folded: row.get(10)?,
+                },
                 edited_at: row.get(8)?,
                 text: row.get(9)?,
             };
@@ -133,7 +137,8 @@ impl<'t> Rows<'t> {
     /// time of the last.
     pub fn delete_some(&mut self, span: Span, file: Option<FileId>) -> Result<Option<(u64, Time)>> {
         let (first, last) = Stamp::bounds(span);
-        let doomed = self.stored(sql!("chat/stored_between"), (first.0, last.0, file, DELETED_AT_ONCE))?;
+        let doomed =
+            self.stored(sql!("chat/stored_between"), (first.0, last.0, file, DELETED_AT_ONCE))?;
         doomed.iter().try_for_each(|stored| self.delete(stored))?;
         Ok(doomed.last().map(|last| (doomed.len() as u64, last.row.at)))
     }
@@ -162,7 +167,9 @@ impl<'t> Rows<'t> {
             match last_stamp(self.tx, Span::new(time, time))? {
                 Some(last) if last < Stamp::last_at(time) => return Ok(last.next()),
                 Some(_) if time == Time::MAX => {
-                    return Err(crate::store::Error::Malformed("too many messages after 2109".into()));
+                    return Err(crate::store::Error::Malformed(
+                        "too many messages after 2109".into(),
+                    ));
                 }
                 Some(_) => time = Time::from_millis(time.millis() + 1),
                 None => break,

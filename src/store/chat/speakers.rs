@@ -47,7 +47,8 @@ impl Speakers {
             Some(id) => id,
             None => tx.insert(sql!("chat/add_speaker"), identity)?,
         };
-        let banned_until = tx.value(sql!("chat/banned_until"), params![channel, name, login, author_id])?;
+        let banned_until =
+            tx.value(sql!("chat/banned_until"), params![channel, name, login, author_id])?;
         let speaker = Speaker { id, channel, banned_until };
         self.known.insert(self.key.as_slice().into(), speaker);
         Ok(speaker)
@@ -65,7 +66,9 @@ impl Speakers {
         if !self.known.is_empty() {
             self.known.clear();
         }
-        tx.rows(sql!("chat/speakers_named"), params![name, ban.author_id, channel], |row| row.get(0))
+        tx.rows(sql!("chat/speakers_named"), params![name, ban.author_id, channel], |row| {
+            row.get(0)
+        })
     }
 
     fn channel(&mut self, tx: &Tx, name: &Arc<str>) -> Result<i64> {
