@@ -20,4 +20,3 @@ pub use daemon::{Handle, Revisions, Running, start};
 pub use health::{Backlog, Health};
 pub use once::{Pass, Progress};
 pub use survey::survey;
-

@@ -66,7 +66,11 @@ impl Tool for GetStatus {
         let folder_status = |folder| FolderStatus {
             folder,
             path: config.folder(folder).to_string_lossy().into(),
-            holds: uses.iter().find(|(of, _)| *of == folder).map(|found| found.1).unwrap_or_default(),
+            holds: uses
+                .iter()
+                .find(|(of, _)| *of == folder)
+                .map(|found| found.1)
+                .unwrap_or_default(),
         };
         let (behind, warnings) = match daemon {
             Some(health) => (health.backlog(), health.warnings()),
@@ -79,7 +83,10 @@ impl Tool for GetStatus {
                 bytes: config.db.metadata().map_or(0, |file| file.len()),
                 wal_bytes: store::wal_bytes(&config.db),
             },
-            daemon: daemon.map(|health| Daemon { pid: std::process::id(), uptime_s: health.uptime().as_secs() }),
+            daemon: daemon.map(|health| Daemon {
+                pid: std::process::id(),
+                uptime_s: health.uptime().as_secs(),
+            }),
             counts: db.counts()?,
             folders: Folder::ALL.map(folder_status).into(),
             behind,
