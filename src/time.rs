@@ -151,6 +151,10 @@ impl Span {
         Self { start, end }
     }
 
+    pub fn shifted(self, seconds: f64) -> Self {
+        Self::new(self.start.plus_seconds(seconds), self.end.plus_seconds(seconds))
+    }
+
     /// The smallest span that covers both.
     pub fn union(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))

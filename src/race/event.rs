@@ -150,6 +150,12 @@ pub struct Facts {
     /// The messages in a chat burst.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub messages: Option<u64>,
+    /// The time that those messages took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub burst_s: Option<f64>,
+    /// The rate of chat that the burst stood out from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usual_messages_per_minute: Option<f64>,
 }
 
 /// An event is known by its kind, start, cars and serial. Told again with more facts, it replaces

@@ -1,6 +1,7 @@
 //! Records to laps, gaps, stops and events. Everything here is pure: no I/O and no clock.
 
 mod battles;
+mod burst;
 mod event;
 mod field;
 mod gaps;
@@ -10,6 +11,7 @@ mod state;
 mod wording;
 
 pub use battles::{Battle, Relation, battles_on_road, published_battles};
+pub use burst::Burst;
 pub use event::{Event, EventKind, Facts, Participant, Stamp};
 pub use field::{CarStatus, Field, FieldCar};
 pub use gaps::{Gaps, History, Sample};

@@ -69,7 +69,12 @@ pub fn sentence(kind: EventKind, lap: Option<u32>, cars: &[Participant], facts: 
             let before = facts.previous_driver.as_deref().unwrap_or("another driver");
             format!("Driver change: {car} has taken over from {before}")
         }
-        EventKind::ChatBurst => "Chat surged".into(),
+        EventKind::ChatBurst => format!(
+            "Chat surged to {} messages in {} s, against a usual {} a minute",
+            facts.messages.unwrap_or_default(),
+            facts.burst_s.unwrap_or_default(),
+            facts.usual_messages_per_minute.unwrap_or_default()
+        ),
     };
     body + "."
 }

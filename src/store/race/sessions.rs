@@ -68,6 +68,11 @@ impl Snapshot<'_> {
         self.rows(sql!("race/sessions"), [], Session::read)
     }
 
+    /// Those that overlap `span`.
+    pub fn sessions_within(&self, span: Span) -> Result<Vec<Session>> {
+        self.rows(sql!("race/sessions_within"), [span.start, span.end], Session::read)
+    }
+
     /// How far the sim PC's clock was ahead of this machine's, when telemetry last arrived live.
     pub fn sim_clock_offset_s(&self) -> Result<Option<f64>> {
         self.row(sql!("race/clock_offset"), [], |row| row.get(0))
