@@ -1,3 +1,4 @@
 //! Tests that drive the real binary, with real files, a real socket and real SQLite.
 
+mod chat_formats;
 mod harness;
