@@ -1,6 +1,7 @@
 //! The command line, a file for each command.
 
 mod call;
+mod demo;
 mod index;
 mod serve;
 mod simulate;
@@ -32,6 +33,7 @@ enum Command {
     Stdio(stdio::Stdio),
     Index(index::Index),
     Call(call::Call),
+    Demo(demo::Demo),
     #[command(hide = true)]
     Simulate(simulate::Simulate),
     #[command(hide = true, name = crate::ingest::splitter::COMMAND)]
@@ -61,6 +63,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
         Command::Stdio(command) => command.run(existing()?),
         Command::Index(command) => command.run(own()?),
         Command::Call(command) => command.run(existing()?),
+        Command::Demo(command) => command.run(settings),
         Command::Simulate(command) => command.run(),
         Command::SplitRulebook(command) => command.run(),
     }

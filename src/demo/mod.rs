@@ -8,6 +8,7 @@ mod crowd;
 mod entry;
 mod race;
 mod records;
+pub mod tour;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
