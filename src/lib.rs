@@ -11,6 +11,7 @@ mod demo;
 mod formats;
 mod ingest;
 mod race;
+mod registry;
 mod search;
 mod server;
 mod store;

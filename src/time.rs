@@ -70,6 +70,11 @@ impl Time {
         (self.0 - earlier.0) as f64 / 1000.0
     }
 
+    /// `YYYY-MM-DD` in UTC.
+    pub fn day(self) -> String {
+        self.timestamp().strftime("%F").to_string()
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.0).unwrap_or_default()
     }

@@ -11,9 +11,8 @@ use serde_json::Value;
 
 use super::ToolError;
 use super::schema::{self, Object};
+use crate::registry::Finding;
 
-/// A message quotes the value at fault, which may be as long as the request.
-const MAX_COMPLAINT_CHARS: usize = 300;
 const MAX_COMPLAINTS: usize = 5;
 
 /// Takes no arguments.
@@ -23,7 +22,7 @@ pub struct NoArguments {}
 /// What a tool, prompt, template or method takes. Nothing is built until it is first used.
 pub struct Parameters {
     schema: LazyLock<Object>,
-    validator: OnceLock<Result<Validator, String>>,
+    validator: OnceLock<Result<Validator, Finding>>,
 }
 
 /// Arguments that have passed [`Parameters::check`].
@@ -39,27 +38,40 @@ impl Parameters {
         &self.schema
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        schema::properties(self.schema()).any(|(known, _)| known == name)
+    }
+
     pub fn check(&self, given: Value) -> Result<Arguments, ToolError> {
+        self.examine(given).map_err(|complaints| {
+            let complaints: Vec<_> = complaints.iter().map(Finding::to_string).collect();
+            ToolError::Validation(complaints.join("; "))
+        })
+    }
+
+    /// As [`Self::check`], but says where each fault is.
+    pub(super) fn examine(&self, given: Value) -> Result<Arguments, Vec<Finding>> {
         let mut given = match given {
             Value::Null => Object::new(),
             Value::Object(given) => given,
-            _ => return Err(ToolError::Validation("the arguments must be a JSON object".into())),
+            _ => return Err(vec![Finding::new("", "the arguments must be a JSON object")]),
         };
         self.relax(&mut given);
         let given = Value::Object(given);
-        let validator = self.validator()?;
+        let validator = self.validator().map_err(|fault| vec![fault.clone()])?;
         if validator.is_valid(&given) {
             return Ok(Arguments(given));
         }
-        let errors = validator.iter_errors(&given).take(MAX_COMPLAINTS);
-        let complaints: Vec<_> = errors.map(|error| self.complaint(&error)).collect();
-        Err(ToolError::Validation(complaints.join("; ")))
+        Err(validator
+            .iter_errors(&given)
+            .take(MAX_COMPLAINTS)
+            .map(|e| self.complaint(&e))
+            .collect())
     }
 
-    fn validator(&self) -> Result<&Validator, ToolError> {
+    fn validator(&self) -> Result<&Validator, &Finding> {
         let compile = || jsonschema::draft202012::new(&self.schema().clone().into());
-        let compiled = self.validator.get_or_init(|| compile().map_err(|error| error.to_string()));
-        compiled.as_ref().map_err(|error| ToolError::Failed(error.clone()))
+        self.validator.get_or_init(|| compile().map_err(|error| Finding::new("", error))).as_ref()
     }
 
     /// Null and `""` mean absent, except that required text may be empty.
@@ -75,22 +87,24 @@ impl Parameters {
         }
     }
 
-    fn complaint(&self, error: &ValidationError) -> String {
-        let text = match error.kind() {
+    fn complaint(&self, error: &ValidationError) -> Finding {
+        let path = error.instance_path();
+        match error.kind() {
             ValidationErrorKind::AdditionalProperties { unexpected } => {
                 let known: Vec<_> = schema::properties(self.schema()).map(|p| &**p.0).collect();
                 let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-                format!("unknown argument {} (known: {known})", unexpected.join(", "))
+                Finding::new(
+                    path,
+                    format!("unknown argument {} (known: {known})", unexpected.join(", ")),
+                )
+            }
+            ValidationErrorKind::Required { property: Value::String(name) } => {
+                Finding::new(path.join(name), "is required")
             }
             ValidationErrorKind::Enum { options } => {
-                format!("{} is not one of {options}", error.instance())
+                Finding::new(path, format!("{} is not one of {options}", error.instance()))
             }
-            _ => error.to_string(),
-        };
-        let text: String = text.chars().take(MAX_COMPLAINT_CHARS).collect();
-        match error.instance_path().as_str().strip_prefix('/') {
-            Some(path) => format!("{path}: {text}"),
-            None => text,
+            _ => Finding::new(path, error),
         }
     }
 }

@@ -11,13 +11,19 @@ use crate::time::Time;
 const ERROR_VERSION: u32 = 1;
 
 #[derive(Serialize, JsonSchema)]
-struct Answer<T> {
+pub struct Answer<T> {
     /// Raised by a change that could break a reader of this answer.
     schema_version: u32,
     /// When the answer was made, in UTC.
     generated_at: Time,
     #[serde(flatten)]
     body: T,
+}
+
+impl<T> Answer<T> {
+    pub fn new(schema_version: u32, generated_at: Time, body: T) -> Self {
+        Self { schema_version, generated_at, body }
+    }
 }
 
 /// What a tool gives instead of an answer when it fails.
@@ -28,7 +34,7 @@ struct Failure<'a> {
 }
 
 pub fn answer(version: u32, now: Time, body: impl Serialize) -> Result<Value, ToolError> {
-    Ok(serde_json::to_value(Answer { schema_version: version, generated_at: now, body })?)
+    Ok(serde_json::to_value(Answer::new(version, now, body))?)
 }
 
 pub fn answer_schema<T: JsonSchema>(version: u32) -> Object {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::arguments::{Arguments, Parameters};
-use super::envelope;
 use super::schema::Object;
+use super::{Declared, envelope};
 use crate::config::Config;
 use crate::ingest::Health;
 use crate::store::{self, Snapshot};
@@ -106,5 +106,12 @@ impl ToolEntry {
     /// The whole answer, in its envelope.
     pub fn run(&self, context: &Context, arguments: Arguments) -> Result<Value, ToolError> {
         (self.run)(context, arguments)
+    }
+
+    pub(super) fn schemas(&self) -> [Declared; 2] {
+        [("input", self.input.schema()), ("output", &self.output)].map(|(part, schema)| Declared {
+            version: self.version,
+            ..Declared::new(format!("{}.{part}", self.name), schema)
+        })
     }
 }

@@ -55,6 +55,8 @@ pub struct Config {
     pub socket_mode: u32,
     pub http: Option<std::net::SocketAddr>,
     pub http_token: Option<String>,
+    pub http_hosts: Vec<String>,
+    pub frame_heartbeat: Duration,
     pub timezone: TimeZone,
     pub encoding: &'static Encoding,
     pub broadcast_delay_s: f64,
@@ -123,6 +125,11 @@ impl Config {
             socket_mode: settings.socket_mode.as_deref().map_or(Ok(0o600), mode)?,
             http: settings.http,
             http_token: settings.http_token.filter(|token| !token.is_empty()),
+            http_hosts: settings.http_hosts.unwrap_or_default().0,
+            frame_heartbeat: Duration::from_secs_f64(
+                within("frame_heartbeat_s", settings.frame_heartbeat_s, 0.05, 3600.0)?
+                    .unwrap_or(15.0),
+            ),
             timezone: timezone(settings.timezone.as_deref())?,
             encoding: encoding(settings.encoding.as_deref().unwrap_or("utf-8"))?,
             broadcast_delay_s: within(

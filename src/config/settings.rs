@@ -54,6 +54,10 @@ settings! {
     /// The bearer token for HTTP; required off loopback
     #[arg(hide_env_values = true)]
     http_token: String = "RACELOG_HTTP_TOKEN", "TOKEN";
+    /// Names besides localhost that HTTP accepts in Host and Origin, comma-separated
+    http_hosts: Names = "RACELOG_HTTP_HOSTS", "NAMES";
+    /// How often an idle connection of typed frames gets a heartbeat [default: 15]
+    frame_heartbeat_s: f64 = "RACELOG_FRAME_HEARTBEAT_S", "SECONDS";
     /// The zone of times that name none, such as Europe/Berlin [default: the system's]
     timezone: String = "RACELOG_TIMEZONE", "ZONE";
     /// The encoding of text files without a BOM, such as windows-1252 [default: utf-8]
@@ -61,7 +65,7 @@ settings! {
     /// How late viewers see the race [default: 0]
     broadcast_delay_s: f64 = "RACELOG_BROADCAST_DELAY_S", "SECONDS";
     /// The chat channels that count as reaction to the race, comma-separated [default: all]
-    race_channels: Channels = "RACELOG_RACE_CHANNELS", "NAMES";
+    race_channels: Names = "RACELOG_RACE_CHANNELS", "NAMES";
     /// The book or folder that propose_penalty cites unless told another [default: all]
     default_rulebook: String = "RACELOG_DEFAULT_RULEBOOK", "NAME";
     /// Count tool calls, and publish each day's counts with this privacy budget [default: off]
@@ -96,11 +100,11 @@ impl Settings {
     }
 }
 
-/// Channel names: a list in the file, and comma-separated in a flag or variable.
+/// A list in the file, and comma-separated in a flag or variable.
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct Channels(pub Vec<String>);
+pub struct Names(pub Vec<String>);
 
-impl From<&str> for Channels {
+impl From<&str> for Names {
     fn from(list: &str) -> Self {
         let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
         Self(names.map(String::from).collect())

@@ -4,6 +4,7 @@ pub mod chat;
 mod input;
 mod lines;
 pub mod rules;
+pub mod schema;
 pub mod telemetry;
 
 pub use input::{Cursor, Input, Problem, Provenance};

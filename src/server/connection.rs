@@ -1,37 +1,47 @@
-//! Accepting clients on the socket.
+//! Accepting clients on the socket, and telling which dialect each speaks.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::ErrorData;
 use serde_json::Value;
 use tokio::net::{UnixListener, UnixStream};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::lines::{self, Lines};
-use super::{Caller, MAX_CONNECTIONS, Shared, mcp};
+use super::{Caller, MAX_CONNECTIONS, Shared, frames, mcp};
 
 /// A failed accept usually means that descriptors have run out, which trying again won't mend.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
 
 /// Serves each client in a task of `tasks`, until the daemon stops.
 pub async fn accept_all(listener: UnixListener, shared: Arc<Shared>, tasks: TaskTracker) {
-    while let Some(accepted) = shared.stop.run_until_cancelled(listener.accept()).await {
-        match (accepted, Arc::clone(&shared.places).try_acquire_owned()) {
-            (Ok((stream, _)), Ok(place)) => {
-                let caller = Caller::new(Arc::clone(&shared));
-                tasks.spawn(async move {
-                    serve(stream, caller).await;
-                    drop(place);
-                });
-            }
-            (Ok((stream, _)), Err(_)) => refuse(stream),
-            (Err(error), _) => {
-                tracing::warn!("cannot accept a client: {error}");
-                tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
-            }
+    while let Some((stream, _)) = accept(&shared.stop, || listener.accept()).await {
+        let Ok(place) = Arc::clone(&shared.places).try_acquire_owned() else {
+            refuse(stream);
+            continue;
+        };
+        let caller = Caller::new(Arc::clone(&shared));
+        tasks.spawn(async move {
+            serve(stream, caller).await;
+            drop(place);
+        });
+    }
+}
+
+/// The next client, or `None` once the daemon stops.
+pub async fn accept<T, F>(stop: &CancellationToken, accept: impl Fn() -> F) -> Option<T>
+where
+    F: Future<Output = io::Result<T>>,
+{
+    loop {
+        match stop.run_until_cancelled(accept()).await? {
+            Ok(client) => return Some(client),
+            Err(error) => tracing::warn!("cannot accept a client: {error}"),
         }
+        tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
     }
 }
 
@@ -46,5 +56,9 @@ async fn serve(stream: UnixStream, caller: Caller) {
     let mut lines = Lines::new(input);
     let first = caller.shared.stop.run_until_cancelled(lines.next()).await;
     let Some(first) = first.flatten() else { return };
-    mcp::serve(caller, first, lines, output).await;
+    if frames::is_opened_by(&first) {
+        frames::serve(caller, first, lines, output).await;
+    } else {
+        mcp::serve(caller, first, lines, output).await;
+    }
 }

@@ -13,9 +13,11 @@ use tokio_util::task::TaskTracker;
 
 use super::readers::Readers;
 use super::socket::{self, SocketFile};
-use super::{MAX_CONNECTIONS, Shared, connection, systemd};
+use super::usage::{self, Usage};
+use super::{MAX_CONNECTIONS, Shared, connection, http, systemd};
 use crate::config::Config;
 use crate::ingest;
+use crate::registry::builtin;
 
 /// These only move JSON. Queries and ingest have their own threads.
 const ASYNC_THREADS: usize = 2;
@@ -37,6 +39,7 @@ pub struct Daemon {
 impl Daemon {
     /// Returns once clients can connect. From then on, SIGTERM and SIGINT ask it to stop.
     pub fn start(config: Config) -> anyhow::Result<Self> {
+        http::check(&config)?;
         let activated = systemd::activated_socket().context("cannot use systemd's socket")?;
         let runtime = runtime::Builder::new_multi_thread()
             .worker_threads(ASYNC_THREADS)
@@ -49,6 +52,7 @@ impl Daemon {
             readers: Readers::open(&config.db)?,
             ingest: ingest.handle.clone(),
             places: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+            usage: config.usage_epsilon.map(Usage::new),
             config,
             stop,
         });
@@ -64,6 +68,7 @@ impl Daemon {
         activated: Option<std::os::unix::net::UnixListener>,
     ) -> anyhow::Result<Option<SocketFile>> {
         let (shared, config) = (&self.shared, &self.shared.config);
+        http::start(shared).await?;
         let (listener, file) = match activated {
             Some(listener) => (UnixListener::from_std(listener)?, None),
             None => {
@@ -76,6 +81,10 @@ impl Daemon {
         tracing::info!("serving {} on {}", config.db.display(), path.display());
         self.tasks.spawn(connection::accept_all(listener, Arc::clone(shared), self.tasks.clone()));
         tokio::spawn(systemd::watchdog(Arc::clone(&shared.ingest.health)));
+        tokio::spawn(usage::save_regularly(Arc::clone(shared)));
+        if let Err(error) = builtin::write_all(config) {
+            tracing::warn!("cannot write the built-in schemas beside the database: {error}");
+        }
         Ok(file)
     }
 
@@ -102,6 +111,7 @@ impl Drop for Daemon {
         self.tasks.close();
         let _ =
             self.runtime.block_on(async { tokio::time::timeout(GRACE, self.tasks.wait()).await });
+        self.shared.usage.iter().for_each(|usage| usage.save(&self.shared.ingest));
         self.shared.readers.close();
     }
 }

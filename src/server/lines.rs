@@ -4,6 +4,7 @@ use std::io;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use rmcp::ErrorData;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -71,19 +72,25 @@ impl Lines {
     }
 }
 
+pub fn not_json(error: &serde_json::Error) -> ErrorData {
+    ErrorData::parse_error(format!("not JSON: {error}"), None)
+}
+
 pub fn too_large_message() -> String {
     format!("payload_too_large: a message may have at most {MAX_MESSAGE_BYTES} bytes")
 }
 
-/// The `id` or `toolCallId` of an oversized message, so that its sender is not left waiting.
+/// The `id` or `toolCallId` of an oversized message, or null, so that its sender is not left waiting.
 /// Only a member before or after all nested values is sure to be the message's own.
-pub fn id_at_an_edge(edges: &[u8]) -> Option<Value> {
+pub fn id_at_an_edge(edges: &[u8]) -> Value {
     static ID: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
         let id = r#""(?:id|toolCallId)"\s*:\s*(-?[0-9]+|"[^"\\]*")"#;
         Regex::new(&format!(r"^\s*\{{[^\{{\[]*?{id}|{id}[^\}}\]]*\}}\s*$"))
     });
-    let (_, [id]) = ID.as_ref().ok()?.captures(edges)?.extract();
-    serde_json::from_slice(id).ok()
+    let found = ID.as_ref().ok().and_then(|pattern| pattern.captures(edges));
+    found
+        .and_then(|found| serde_json::from_slice(found.extract::<1>().1[0]).ok())
+        .unwrap_or_default()
 }
 
 pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
@@ -93,6 +100,6 @@ pub fn encode(message: &impl Serialize) -> io::Result<Vec<u8>> {
 }
 
 /// A JSON-RPC error as a line. `id` is null when the request's could not be read.
-pub fn error_line(id: &Value, error: &rmcp::ErrorData) -> Vec<u8> {
+pub fn error_line(id: &Value, error: &ErrorData) -> Vec<u8> {
     format!("{}\n", serde_json::json!({"jsonrpc": "2.0", "id": id, "error": error})).into()
 }

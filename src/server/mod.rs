@@ -4,11 +4,14 @@ pub mod bridge;
 mod client;
 mod connection;
 mod daemon;
+mod frames;
+mod http;
 mod lines;
 mod mcp;
 mod readers;
 mod socket;
 mod systemd;
+mod usage;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -38,6 +41,7 @@ struct Shared {
     readers: Readers,
     /// A permit for each connection that may still be accepted.
     places: Arc<Semaphore>,
+    usage: Option<usage::Usage>,
     stop: CancellationToken,
 }
 
@@ -56,6 +60,23 @@ impl Caller {
     /// Runs `work` on one snapshot, off the async threads. Dropping the future interrupts it.
     async fn read<T: Send + 'static>(
         &self,
+        work: impl FnOnce(&Context) -> Result<T, ToolError> + Send + 'static,
+    ) -> Result<T, ToolError> {
+        self.read_at(Priority::Normal, work).await
+    }
+
+    async fn call(
+        &self,
+        tool: &'static ToolEntry,
+        arguments: Arguments,
+        priority: Priority,
+    ) -> Result<Value, ToolError> {
+        self.shared.usage.iter().for_each(|usage| usage.count(tool.name));
+        self.read_at(priority, move |context| tool.run(context, arguments)).await
+    }
+
+    async fn read_at<T: Send + 'static>(
+        &self,
         priority: Priority,
         work: impl FnOnce(&Context) -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
@@ -65,14 +86,5 @@ impl Caller {
             work(&Context { db, config: &shared.config, now: Time::now(), daemon })
         });
         answer.await
-    }
-
-    async fn call(
-        &self,
-        tool: &'static ToolEntry,
-        arguments: Arguments,
-        priority: Priority,
-    ) -> Result<Value, ToolError> {
-        self.read(priority, move |context| tool.run(context, arguments)).await
     }
 }

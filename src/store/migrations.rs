@@ -14,6 +14,8 @@ const STEPS: &[M] = &[M::up(concat!(
     include_str!("../../sql/migrations/0001/rules.sql"),
     include_str!("../../sql/migrations/0001/chat.sql"),
     include_str!("../../sql/migrations/0001/race.sql"),
+    include_str!("../../sql/migrations/0001/registry.sql"),
+    include_str!("../../sql/migrations/0001/usage.sql"),
 ))];
 const APPLICATION_ID: i64 = 0x524c_4f47;
 const LATEST: i64 = STEPS.len() as i64;

@@ -17,8 +17,10 @@ mod lock;
 mod migrations;
 pub mod race;
 mod reader;
+mod registry;
 mod rules;
 mod status;
+mod usage;
 mod writer;
 
 use rusqlite::types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef};
@@ -31,6 +33,7 @@ pub use lock::Lock;
 pub use reader::Reader;
 pub use rules::Rule;
 pub use status::{Counts, FolderUse};
+pub use usage::PublishedUsage;
 pub use writer::{Changes, Tx, Writer, wal_bytes};
 
 use crate::time::Time;

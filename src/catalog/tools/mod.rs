@@ -8,13 +8,16 @@ pub mod chat;
 // Rules.
 
 // Registry.
+pub(super) mod registry;
 
 // System.
 pub mod status;
 
 use std::sync::LazyLock;
 
-use super::{ToolEntry, ToolError};
+use serde_json::Value;
+
+use super::{Context, ToolEntry, ToolError};
 
 /// Every tool, in the order that clients list them.
 pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
@@ -27,7 +30,10 @@ pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
         // Rules.
 
         // Registry.
-
+        ToolEntry::of::<registry::GetSchema>(),
+        ToolEntry::of::<registry::ListSchemas>(),
+        ToolEntry::of::<registry::ValidateAsset>(),
+        ToolEntry::of::<registry::GovernanceAudit>(),
         // System.
         ToolEntry::of::<status::GetStatus>(),
     ]
@@ -38,4 +44,10 @@ pub fn find(name: &str) -> Result<&'static ToolEntry, ToolError> {
         let names: Vec<_> = ALL.iter().map(|tool| tool.name).collect();
         ToolError::NotFound(format!("no tool is named {name:.60}; there are {}", names.join(", ")))
     })
+}
+
+/// A tool's whole answer, for the resources and prompts that are made of one.
+pub(super) fn ask(context: &Context, name: &str, arguments: Value) -> Result<Value, ToolError> {
+    let tool = find(name)?;
+    tool.run(context, tool.input.check(arguments)?)
 }

@@ -2,6 +2,7 @@
 
 mod chat;
 mod rules;
+mod schemas;
 
 use std::io;
 use std::path::Path;
@@ -68,13 +69,13 @@ pub enum LoadError {
 }
 
 /// The loader of each folder.
-pub fn all(_config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
+pub fn all(config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
     vec![
         (Folder::Chat, Box::new(chat::ChatLoader)),
         // telemetry
 
         // rules
         (Folder::Rules, Box::new(rules::Rules::default())),
-        // schemas
+        (Folder::Schemas, Box::new(schemas::Schemas::new(config))),
     ]
 }

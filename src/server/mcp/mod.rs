@@ -1,5 +1,9 @@
 //! The Model Context Protocol, on rmcp.
 
+mod handler;
+mod listing;
+mod push;
+mod sampling;
 mod session;
 mod transport;
 
@@ -13,7 +17,7 @@ use super::lines::{Line, Lines};
 
 /// Serves one socket connection until it ends.
 pub async fn serve(caller: Caller, first: Line, lines: Lines, output: OwnedWriteHalf) {
-    let session = Session::new(caller);
+    let session = Session::new(caller, None);
     let (flow, closing) = (session.flow.clone(), session.closing.clone());
     let transport = SocketTransport::new(first, lines, output, flow, closing);
     // Not `serve`, which would refuse the methods that need no handshake.

@@ -164,10 +164,7 @@ fn parse(line: Line) -> Result<Incoming, Vec<u8>> {
         Line::Whole(bytes) => bytes,
         Line::TooLarge(edges) => {
             let error = ErrorData::invalid_request(lines::too_large_message(), None);
-            return Err(lines::error_line(
-                &lines::id_at_an_edge(&edges).unwrap_or_default(),
-                &error,
-            ));
+            return Err(lines::error_line(&lines::id_at_an_edge(&edges), &error));
         }
     };
     match serde_json::from_slice(&bytes) {
@@ -181,9 +178,8 @@ fn parse(line: Line) -> Result<Incoming, Vec<u8>> {
 
 /// The slow way, which can say what is wrong, and takes null `arguments` for none.
 fn parse_leniently(bytes: &[u8]) -> Result<Incoming, Vec<u8>> {
-    let mut message: Value = serde_json::from_slice(bytes).map_err(|error| {
-        lines::error_line(&Value::Null, &ErrorData::parse_error(format!("not JSON: {error}"), None))
-    })?;
+    let mut message: Value = serde_json::from_slice(bytes)
+        .map_err(|error| lines::error_line(&Value::Null, &lines::not_json(&error)))?;
     if let Some(arguments @ Value::Null) = message.pointer_mut("/params/arguments") {
         *arguments = Value::Object(Default::default());
     }

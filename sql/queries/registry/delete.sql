@@ -1,0 +1,1 @@
+DELETE FROM schema_files WHERE file_id = ?1;
