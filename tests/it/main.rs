@@ -1,4 +1,5 @@
 //! Tests that drive the real binary, with real files, a real socket and real SQLite.
 
 mod chat_formats;
+mod generated;
 mod harness;

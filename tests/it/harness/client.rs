@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 
 use serde_json::{Value, json};
 
-use super::{Home, PATIENCE};
+use super::{Home, PATIENCE, schemas};
 
 pub struct Client {
     socket: BufReader<UnixStream>,
@@ -102,6 +102,6 @@ impl Client {
     pub fn tool(&mut self, name: &str, arguments: Value) -> Value {
         let mut result = self.result("tools/call", json!({"name": name, "arguments": arguments}));
         assert_ne!(result["isError"], true, "{name}: {result}");
-        result["structuredContent"].take()
+        schemas::checked_answer(name, result["structuredContent"].take())
     }
 }

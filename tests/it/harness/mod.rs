@@ -2,6 +2,7 @@
 
 mod client;
 mod daemon;
+pub mod schemas;
 
 use std::fmt::Debug;
 use std::fs::{self, OpenOptions};
@@ -83,10 +84,21 @@ impl Home {
         self.ok(&["index"]);
     }
 
-    /// A tool's answer, through `racelog call`.
+    /// A tool's answer, through `racelog call`. It must fit its schema.
     #[track_caller]
     pub fn call(&self, tool: &str, arguments: Value) -> Value {
-        serde_json::from_str(&self.ok(&["call", tool, &arguments.to_string()])).unwrap()
+        let answer = self.ok(&["call", tool, &arguments.to_string()]);
+        schemas::checked_answer(tool, serde_json::from_str(&answer).unwrap())
+    }
+
+    /// The `error` of a call that must fail: its `type` and `message`.
+    #[track_caller]
+    pub fn call_error(&self, tool: &str, arguments: Value) -> Value {
+        let output = self.run(&["call", tool, &arguments.to_string()]);
+        assert_eq!(output.status.code(), Some(1), "{tool}: {output:?}");
+        let mut envelope = serde_json::from_slice(&output.stdout).unwrap();
+        schemas::conforms(&envelope, "error.schema.json");
+        envelope["error"].take()
     }
 
     /// The database, as an analyst opens it.
