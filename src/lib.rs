@@ -4,6 +4,9 @@
 //! Its interfaces are the command line, the socket and the database. This library only carries
 //! the binary; `docs/architecture.md` describes the modules.
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod catalog;
 mod cli;
 mod config;

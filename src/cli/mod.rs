@@ -1,12 +1,18 @@
 //! The command line, a file for each command.
 
+mod backup;
 mod call;
+mod completions;
 mod demo;
 mod index;
+mod prune;
+mod search;
 mod serve;
 mod simulate;
 mod split_rulebook;
+mod status;
 mod stdio;
+mod table;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -33,6 +39,12 @@ enum Command {
     Stdio(stdio::Stdio),
     Index(index::Index),
     Call(call::Call),
+    Search(search::Search),
+    Status(status::Status),
+    Backup(backup::Backup),
+    Restore(backup::Restore),
+    Prune(prune::Prune),
+    Completions(completions::Completions),
     Demo(demo::Demo),
     #[command(hide = true)]
     Simulate(simulate::Simulate),
@@ -64,6 +76,12 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
         Command::Index(command) => command.run(own()?),
         Command::Call(command) => command.run(existing()?),
         Command::Demo(command) => command.run(settings),
+        Command::Search(command) => command.run(existing()?),
+        Command::Status(command) => command.run(existing()?),
+        Command::Backup(command) => command.run(existing()?),
+        Command::Restore(command) => command.run(own()?),
+        Command::Prune(command) => command.run(own()?),
+        Command::Completions(command) => command.run(),
         Command::Simulate(command) => command.run(),
         Command::SplitRulebook(command) => command.run(),
     }

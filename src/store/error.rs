@@ -20,12 +20,14 @@ pub enum Error {
     Newer { path: PathBuf, found: i64, known: i64 },
     #[error("{0} has an older format; run `racelog index` or `racelog serve` once to upgrade it")]
     Older(PathBuf),
-    #[error("{0} is not a racelog database; name another with --db")]
+    #[error("{0} is not a racelog database, or its header is corrupt; name another file")]
     Foreign(PathBuf),
     #[error("{0} is corrupt ({1}); run `racelog restore BACKUP`, or move it away and index again")]
     Corrupt(PathBuf, String),
     #[error("another racelog is using {0}; stop it first")]
     InUse(PathBuf),
+    #[error("{0} exists and is not an earlier backup; name another file")]
+    Occupied(PathBuf),
     #[error("cannot open {0}: {1}")]
     Open(PathBuf, std::io::Error),
     #[error("cannot upgrade the database: {0}")]
@@ -53,6 +55,11 @@ impl Error {
     /// A query was stopped by the check given to [`Reader::interrupt_when`](super::Reader).
     pub fn is_interrupt(&self) -> bool {
         self.code() == Some(ErrorCode::OperationInterrupted)
+    }
+
+    /// Another connection holds the write lock.
+    pub fn is_busy(&self) -> bool {
+        self.code() == Some(ErrorCode::DatabaseBusy)
     }
 
     /// The fault lies with the database or its disk, not with the rows being written.

@@ -5,7 +5,8 @@ use std::path::Path;
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 
-use super::{Error, Result};
+use super::lock::beside;
+use super::{Error, Result, backup};
 
 /// One entry for each format. A released entry never changes.
 const STEPS: &[M] = &[M::up(concat!(
@@ -47,8 +48,18 @@ pub fn inspect(db: &Connection, path: &Path) -> Result<Format> {
     }
 }
 
-pub fn upgrade(db: &mut Connection) -> Result<()> {
-    Migrations::from_slice(STEPS).to_latest(db).map_err(|error| Error::Migration(error.into()))
+/// Brings a database that is in format `found` up to date, after saving a copy beside it.
+pub fn upgrade(db: &mut Connection, path: &Path, found: Format) -> Result<()> {
+    upgrade_through(STEPS, db, path, found)
+}
+
+fn upgrade_through(steps: &[M], db: &mut Connection, path: &Path, found: Format) -> Result<()> {
+    if let Format::Older(format) = found {
+        let saved = beside(path, &format!(".format-{format}.bak"));
+        backup::copy(db, &saved)?;
+        tracing::info!("upgrading the database; the old one is saved as {}", saved.display());
+    }
+    Migrations::from_slice(steps).to_latest(db).map_err(|error| Error::Migration(error.into()))
 }
 
 #[cfg(test)]
@@ -56,9 +67,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_upgrade_saves_a_backup_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("racelog.db");
+        let mut db = Connection::open(&path).unwrap();
+        upgrade(&mut db, &path, Format::Empty).unwrap();
+
+        let steps = [STEPS, &[M::up("CREATE TABLE later (x)")]].concat();
+        upgrade_through(&steps, &mut db, &path, Format::Older(LATEST)).unwrap();
+
+        assert!(matches!(inspect(&db, &path), Err(Error::Newer { .. })));
+        let saved = Connection::open(beside(&path, &format!(".format-{LATEST}.bak"))).unwrap();
+        assert_eq!(inspect(&saved, &path).unwrap(), Format::Current);
+    }
+
+    #[test]
     fn every_query_prepares_against_a_fresh_database() {
         let mut db = Connection::open_in_memory().unwrap();
-        upgrade(&mut db).unwrap();
+        upgrade(&mut db, Path::new(""), Format::Empty).unwrap();
         crate::store::fts5::add_phrase_hits(&db).unwrap();
         let queries = Path::new(env!("CARGO_MANIFEST_DIR")).join("sql/queries");
         for entry in walkdir::WalkDir::new(queries) {

@@ -9,6 +9,7 @@ macro_rules! sql {
     };
 }
 
+pub mod backup;
 pub mod chat;
 mod error;
 mod files;

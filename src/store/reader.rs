@@ -46,6 +46,15 @@ impl Reader {
         Ok((Self { db }, format))
     }
 
+    /// Reads every page.
+    pub(super) fn check(&self, path: &Path) -> Result<()> {
+        let verdict = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0));
+        match verdict.unwrap_or_else(|error| error.to_string()) {
+            verdict if verdict == "ok" => Ok(()),
+            fault => Err(Error::Corrupt(path.into(), fault.replace('\n', " "))),
+        }
+    }
+
     /// Runs `read` on one snapshot, however many queries it makes.
     pub fn read<T, E: From<Error>>(
         &mut self,

@@ -14,6 +14,9 @@ use crate::time::Span;
 
 /// Short, so that ingest can report an analyst's write lock and try again.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
+/// A database up to this size is checked page by page before it is written. That would delay
+/// the start of a larger one, of which only the header and schema are checked.
+const CHECKED_BYTES: u64 = 64 << 20;
 
 /// What a transaction changed: for rows that are derived from others, and for subscribers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,7 +37,12 @@ impl Writer {
     /// Creates or upgrades the database. One that is refused is left untouched.
     pub fn open(path: &Path) -> Result<Self> {
         let format = match Reader::open_any_format(path) {
-            Ok((_, format)) => format,
+            Ok((reader, format)) => {
+                if path.metadata().is_ok_and(|file| file.len() <= CHECKED_BYTES) {
+                    reader.check(path)?;
+                }
+                format
+            }
             Err(Error::Missing(_)) => Format::Empty,
             Err(error) => return Err(error),
         };
@@ -48,7 +56,7 @@ impl Writer {
         db.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1))?;
         db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         if format != Format::Current {
-            migrations::upgrade(&mut db)?;
+            migrations::upgrade(&mut db, path, format)?;
         }
         Ok(Self { db })
     }

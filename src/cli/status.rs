@@ -1,0 +1,84 @@
+//! `racelog status`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use indicatif::{DecimalBytes, HumanCount, HumanDuration};
+use serde_json::json;
+
+use super::call::{answer, print_json};
+use super::table::table;
+use crate::catalog::Tool;
+use crate::catalog::tools::status::{self, FolderStatus, GetStatus};
+use crate::config::Config;
+use crate::store::{Counts, FileProblem};
+use crate::terminal::printable;
+
+/// Show what is stored, how far behind ingest is, and what is wrong
+#[derive(clap::Args)]
+pub struct Status {
+    /// Print the answer of get_status instead of tables
+    #[arg(long)]
+    json: bool,
+}
+
+impl Status {
+    pub fn run(self, config: Config) -> anyhow::Result<ExitCode> {
+        let status = answer(&config, GetStatus::NAME, json!({}))?;
+        if self.json {
+            print_json(&status)?;
+        } else {
+            show(&mut io::stdout().lock(), serde_json::from_value(status)?)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn show(out: &mut impl Write, status: status::Status) -> io::Result<()> {
+    let status::Status { database, behind, .. } = &status;
+    let (size, log) = (DecimalBytes(database.bytes), DecimalBytes(database.wal_bytes));
+    writeln!(out, "Database  {} ({size}, and {log} of WAL)", database.path)?;
+    match &status.daemon {
+        Some(daemon) => {
+            let uptime = HumanDuration(Duration::from_secs(daemon.uptime_s));
+            writeln!(out, "Daemon    running for {uptime}, as process {}", daemon.pid)?;
+        }
+        None => writeln!(out, "Daemon    not running; start it with `racelog serve`")?,
+    }
+    match behind.files {
+        0 => writeln!(out, "Ingest    caught up")?,
+        files => {
+            writeln!(out, "Ingest    {} behind, in {files} files", DecimalBytes(behind.bytes))?
+        }
+    }
+    for warning in &status.warnings {
+        writeln!(out, "Warning   {}", printable(warning))?;
+    }
+
+    let Counts { chat_messages, sessions, laps, events, clauses, problems } = status.counts;
+    let counts = [chat_messages, sessions, laps, events, clauses, problems];
+    let counts = counts.map(|count| HumanCount(count.cast_unsigned()).to_string());
+    let names = ["MESSAGES", "SESSIONS", "LAPS", "EVENTS", "CLAUSES", "PROBLEMS"];
+    writeln!(out, "\n{}", table(names, [counts]))?;
+    let folders = status.folders.into_iter().map(folder_row);
+    writeln!(out, "\n{}", table(["FOLDER", "FILES", "SIZE", "LAST CHANGE"], folders))?;
+    if !status.recent_problems.is_empty() {
+        let problems = status.recent_problems.into_iter().map(problem_row);
+        writeln!(out, "\n{}", table(["FILE", "LINE", "PROBLEM"], problems))?;
+    }
+    Ok(())
+}
+
+fn folder_row(FolderStatus { path, holds, .. }: FolderStatus) -> [String; 4] {
+    let size = DecimalBytes(holds.bytes.cast_unsigned());
+    [path, holds.files.to_string(), size.to_string(), or_blank(holds.modified_at)]
+}
+
+fn problem_row(problem: FileProblem) -> [String; 3] {
+    [problem.path, or_blank(problem.line), problem.message]
+}
+
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
