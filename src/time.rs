@@ -143,7 +143,7 @@ impl JsonSchema for Time {
 }
 
 /// A stretch of time that includes both of its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: Time,
     pub end: Time,
@@ -158,6 +158,19 @@ impl Span {
 
     pub fn shifted(self, seconds: f64) -> Self {
         Self::new(self.start.plus_seconds(seconds), self.end.plus_seconds(seconds))
+    }
+
+    pub fn instant(at: Time) -> Self {
+        Self::new(at, at)
+    }
+
+    pub fn contains(self, time: Time) -> bool {
+        (self.start..=self.end).contains(&time)
+    }
+
+    /// With `seconds` more at each end.
+    pub fn widened(self, seconds: f64) -> Self {
+        Self::new(self.start.plus_seconds(-seconds), self.end.plus_seconds(seconds))
     }
 
     /// The smallest span that covers both.

@@ -130,12 +130,18 @@ pub struct Facts {
     /// The car's incident points so far.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total_points: Option<u32>,
+    /// True once the car has been seen back on the road.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_lane: Option<bool>,
     /// Time in the pit lane.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lane_s: Option<f64>,
     /// Time in the pit stall: 0 for a drive-through.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stationary_s: Option<f64>,
+    /// The length of the stop, as a publisher gave it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_duration_s: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fuel_added_l: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -198,8 +204,8 @@ impl Event {
         if self.facts.lane_s.is_none_or(|lane_s| self.stamp.at.plus_seconds(lane_s) <= then) {
             return self;
         }
-        let Facts { position, class, flags, .. } = self.facts;
-        let facts = Facts { position, class, flags, ..Facts::default() };
+        let Facts { position, class, lap_pct, flags, .. } = self.facts;
+        let facts = Facts { position, class, lap_pct, flags, ..Facts::default() };
         Self::new(self.kind, self.stamp, self.lap, self.cars, facts)
     }
 }

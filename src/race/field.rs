@@ -7,6 +7,9 @@ use super::SimState;
 use crate::formats::telemetry::sim::{CarIdx, Conditions};
 use crate::time::Time;
 
+/// What a car did between two sightings further apart than this is unknown.
+pub const LONGEST_STEP_S: f64 = 3.5;
+
 /// Where a car is. `absent` is not in the sim's world: in the garage, disconnected or unrecorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,11 +1,9 @@
 //! Time gaps: how long ago one car passed the spot where another is now.
 
-use super::field::along_track;
+use super::field::{LONGEST_STEP_S, along_track};
 use super::{Field, FieldCar};
 use crate::formats::telemetry::sim::{CarIdx, rounded};
 
-/// Between samples further apart than this, a car's passing time is unknown.
-const LONGEST_STEP_S: f64 = 3.5;
 /// Fields are about this far apart.
 const FIELD_INTERVAL_S: f64 = 1.0;
 /// A first guess for a car that has no lap time yet.

@@ -2,20 +2,26 @@
 
 mod battles;
 mod burst;
+mod engine;
 mod event;
+mod feed;
 mod field;
 mod gaps;
 mod output;
+mod recap;
 mod standings;
 mod state;
 mod wording;
 
 pub use battles::{Battle, Relation, battles_on_road, published_battles};
 pub use burst::Burst;
+pub use engine::Engine;
 pub use event::{Event, EventKind, Facts, Participant, Stamp};
+pub use feed::Feed;
 pub use field::{CarStatus, Field, FieldCar};
 pub use gaps::{Gaps, History, Sample};
 pub use output::{Lap, Output, Source};
+pub use recap::recap;
 pub use standings::{Standing, field_standings, published_standings};
 pub use state::{SessionState, SimState};
 pub use wording::lap_clock;

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Event, EventKind, Facts, Stamp};
+use crate::formats::telemetry::Frame;
 use crate::formats::telemetry::publisher::{PaceMode, StateRecord};
 use crate::formats::telemetry::sim::{Flags, Phase, rounded};
 
@@ -26,6 +28,32 @@ pub struct SimState {
 }
 
 impl SimState {
+    /// With what `frame` says. Whatever it lacks stays as it was.
+    pub fn after(self, frame: &Frame) -> Self {
+        Self {
+            phase: frame.phase().or(self.phase),
+            flags: frame.flags().or(self.flags),
+            time_remaining_s: frame.time_remaining_s(),
+            laps_remaining: frame.laps_remaining(),
+            pits_open: frame.pits_open().or(self.pits_open),
+            pace_mode: frame.pace_mode().or(self.pace_mode),
+        }
+    }
+
+    /// The flags that are for everyone. The rest are for the car on the recording PC.
+    pub fn track_flags(&self) -> Flags {
+        let shown = [Flags::WHITE, Flags::RED, Flags::ONE_TO_GREEN, Flags::CAUTION].into_iter();
+        let flags = shown.fold(Flags::default(), |flags, flag| flags.with(flag, self.shows(flag)));
+        flags.with(Flags::GREEN, self.is_green()).with(Flags::CHECKERED, self.is_checkered())
+    }
+
+    /// The same but for the clock, the lap count and one car's flags.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let gist =
+            |state: &Self| (state.phase, state.track_flags(), state.pits_open, state.pace_mode);
+        gist(self) == gist(other)
+    }
+
     pub fn shows(&self, flag: Flags) -> bool {
         self.flags.is_some_and(|flags| flags.has(flag))
     }
@@ -129,4 +157,18 @@ impl From<StateRecord> for SessionState {
             ..implied
         }
     }
+}
+
+/// An event for each flag that has come out.
+pub fn flag_events(
+    before: Flags,
+    now: Flags,
+    stamp: Stamp,
+    lap: Option<u32>,
+) -> impl Iterator<Item = Event> {
+    let news = [Flags::GREEN, Flags::CAUTION, Flags::RED, Flags::WHITE, Flags::CHECKERED];
+    news.into_iter().filter(move |&flag| now.has(flag) && !before.has(flag)).map(move |flag| {
+        let facts = Facts { flag: flag.names().pop(), ..Facts::default() };
+        Event::new(EventKind::Flag, stamp, lap, Vec::new(), facts).numbered(flag.0)
+    })
 }

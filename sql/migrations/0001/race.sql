@@ -21,7 +21,7 @@ CREATE TABLE race_sessions (
   cars INTEGER NOT NULL DEFAULT 0,
   started_ms INTEGER NOT NULL DEFAULT 0,   -- Unix time of the first data
   ended_ms INTEGER NOT NULL DEFAULT 0,     -- Unix time of the newest data
-  best_source INTEGER NOT NULL DEFAULT 0,  -- a rank of `sources`
+  best_source INTEGER,             -- a rank of `sources`; NULL while it has no takes
   whole_field INTEGER NOT NULL DEFAULT 0,  -- 0 if only single cars were recorded
   dated INTEGER NOT NULL DEFAULT 0,        -- 0 if its times are only a file's date
   appended_ms INTEGER,             -- when a running daemon last saw it grow, by the daemon's clock
@@ -41,7 +41,7 @@ CREATE VIEW sessions AS
     strftime('%Y-%m-%dT%H:%M:%fZ', ended_ms / 1000.0, 'unixepoch') AS ended_at,
     cars, layout, track_m, key, started_ms, ended_ms, ordinal, whole_field, dated, appended_ms
   FROM race_sessions AS this
-  WHERE best_source < 4 OR NOT EXISTS (
+  WHERE best_source < 4 OR best_source = 4 AND NOT EXISTS (
     SELECT 1 FROM race_sessions AS other
     WHERE other.scope = this.scope AND other.best_source < 4
       AND other.ended_ms >= this.started_ms - 600000 AND other.started_ms <= this.ended_ms + 600000);
@@ -54,8 +54,8 @@ CREATE TABLE takes (
   file_id INTEGER,                 -- NULL for publishers, whose records come from many files
   first_ms INTEGER NOT NULL,       -- Unix time
   last_ms INTEGER NOT NULL,
-  first_s REAL,                    -- the sim's SessionTime, for frames
-  last_s REAL,
+  first_s REAL NOT NULL,           -- the `session_s` of its first and last fields, or 0
+  last_s REAL NOT NULL,
   dated INTEGER NOT NULL,          -- this and the rest: as in race_sessions, according to this take
   ordinal INTEGER NOT NULL,
   track TEXT,
@@ -64,11 +64,20 @@ CREATE TABLE takes (
   type TEXT,
   cars INTEGER NOT NULL,
   from_start INTEGER NOT NULL,     -- 1 if no car had finished a lap when it began
-  saved_ms INTEGER                 -- the date of a results file: an amended download wins
+  saved_ms INTEGER                 -- the date of a results file, so that an amended one wins
 );
 CREATE INDEX takes_by_session ON takes (session, source, first_s);
 CREATE INDEX takes_by_file ON takes (file_id);
 CREATE INDEX takes_by_end ON takes (last_ms);
+
+CREATE TABLE take_copies (
+  -- Other files that hold all of a take, and so can stand in for its own.
+  take INTEGER NOT NULL REFERENCES takes ON DELETE CASCADE,
+  file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+  last_s REAL NOT NULL,            -- where the take ended then
+  PRIMARY KEY (take, file_id)
+) WITHOUT ROWID;
+CREATE INDEX take_copies_by_file ON take_copies (file_id);
 
 CREATE TABLE take_states (
   -- The race engine at the end of a take, from which later frames go on.
@@ -85,7 +94,7 @@ CREATE TABLE rosters (
   roster TEXT NOT NULL,            -- JSON: entries[] (idx, car, name, team, class, class_id), bystanders[]
   UNIQUE (session, source, at_ms)
 );
-CREATE INDEX rosters_by_take ON rosters (take);
+CREATE INDEX rosters_by_take ON rosters (take, at_ms);
 
 CREATE TABLE stints (
   -- When a driver was first seen in a car. Each take lists its drivers anew.
@@ -97,6 +106,7 @@ CREATE TABLE stints (
   take INTEGER REFERENCES takes ON DELETE CASCADE,
   driver TEXT NOT NULL,
   lap INTEGER,
+  relief INTEGER NOT NULL,         -- 1 if another driver before this one means a driver change
   PRIMARY KEY (session, car, source, at_ms, session_s)
 ) WITHOUT ROWID;
 CREATE INDEX stints_by_take ON stints (take, at_ms);
@@ -105,7 +115,7 @@ CREATE TABLE fields (
   -- Every car about once a second, and at the newest frame.
   session INTEGER NOT NULL REFERENCES race_sessions ON DELETE CASCADE,
   source INTEGER NOT NULL,
-  session_s REAL NOT NULL,         -- the sim's SessionTime; for session text, Unix seconds
+  session_s REAL NOT NULL,         -- the sim's SessionTime; for session text, a hash of it
   at_ms INTEGER NOT NULL,
   take INTEGER NOT NULL REFERENCES takes ON DELETE CASCADE,
   official INTEGER NOT NULL,       -- 1 if the order is the sim's scoring, 0 if it is that on track
@@ -137,7 +147,7 @@ CREATE TABLE session_states (
   state TEXT NOT NULL,             -- JSON, as get_session_history gives it
   PRIMARY KEY (session, at_ms, source, sequence)
 ) WITHOUT ROWID;
-CREATE INDEX session_states_by_take ON session_states (take);
+CREATE INDEX session_states_by_take ON session_states (take, at_ms);
 
 CREATE TABLE race_laps (
   -- Each lap according to each source, timed or not. Query the view `laps`.
@@ -167,7 +177,7 @@ CREATE VIEW laps AS
       AND better.rank < this.rank AND better.time_s IS NOT NULL);
 
 CREATE TABLE race_results (
-  -- The lines of each results file. Query the view `results`.
+  -- The lines of the fullest, then newest, download of each session's results. Query the view `results`.
   take INTEGER NOT NULL REFERENCES takes ON DELETE CASCADE,
   position INTEGER NOT NULL,       -- from 1, as are the next two
   class_position INTEGER,
@@ -187,11 +197,11 @@ CREATE TABLE race_results (
 ) WITHOUT ROWID;
 
 CREATE VIEW results AS
-  -- Official results, from the fullest and then the newest download of each session.
+  -- Official results.
   SELECT race_sessions.id AS session_id, race_results.*
-  FROM race_sessions JOIN race_results ON take = (
-    SELECT id FROM takes WHERE session = key AND source = 0
-    ORDER BY last_ms DESC, saved_ms DESC LIMIT 1);
+  FROM race_sessions
+  JOIN takes ON session = key AND source = 0
+  JOIN race_results ON take = takes.id;
 
 CREATE TABLE race_events (
   -- What happened, according to each source. Query the view `events`.

@@ -4,4 +4,4 @@ SELECT at_ms, session_s, official, phase, flag_bits, time_remaining_s, laps_rema
 FROM fields
 WHERE session = ?1 AND source = ?2 AND session_s = (
   SELECT last_s FROM takes WHERE session = ?1 AND source = ?2
-  ORDER BY last_ms DESC, last_s DESC LIMIT 1);
+  ORDER BY dated DESC, last_ms DESC, last_s DESC LIMIT 1);

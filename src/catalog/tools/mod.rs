@@ -1,6 +1,7 @@
 //! The tools, a file each.
 
 // Race.
+pub mod race;
 
 // Chat.
 pub mod chat;
@@ -23,6 +24,14 @@ use super::{Context, ToolEntry, ToolError};
 pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
     vec![
         // Race.
+        ToolEntry::of::<race::GetLiveSnapshot>(),
+        ToolEntry::of::<race::GetCurrentBattle>(),
+        ToolEntry::of::<race::GetFastestPractice>(),
+        ToolEntry::of::<race::GetRoster>(),
+        ToolEntry::of::<race::GetSessionHistory>(),
+        ToolEntry::of::<race::GetCar>(),
+        ToolEntry::of::<race::SummarizeRecentEvents>(),
+        ToolEntry::of::<race::ListSessions>(),
 
         // Chat.
         ToolEntry::of::<chat::SearchChat>(),

@@ -163,6 +163,21 @@ pub struct Conditions {
     pub precip_pct: Option<f64>,
 }
 
+impl Conditions {
+    /// Without the noise of the sim's 32-bit numbers.
+    pub fn rounded(self) -> Self {
+        let round = |value: Option<f64>, decimals| value.map(|value| rounded(value, decimals));
+        Self {
+            air_temp_c: round(self.air_temp_c, 2),
+            track_temp_c: round(self.track_temp_c, 2),
+            air_pressure_pa: round(self.air_pressure_pa, 0),
+            air_density: round(self.air_density, 4),
+            fog_pct: round(self.fog_pct, 1),
+            precip_pct: round(self.precip_pct, 1),
+        }
+    }
+}
+
 /// A car and whoever is driving it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -179,12 +194,13 @@ pub struct Entry {
 impl Entry {
     /// Stands before the slot of a car whose number is unknown, so that it passes for no number.
     pub const UNNUMBERED: &str = "idx ";
+    pub const UNKNOWN_DRIVER: &str = "Unknown driver";
 
     pub fn new(idx: CarIdx, car: Option<String>, name: Option<String>) -> Self {
         Self {
             idx: Some(idx),
             car: car.unwrap_or_else(|| format!("{}{idx}", Self::UNNUMBERED)),
-            name: name.unwrap_or_else(|| "Unknown driver".into()),
+            name: name.unwrap_or_else(|| Self::UNKNOWN_DRIVER.into()),
             ..Self::default()
         }
     }

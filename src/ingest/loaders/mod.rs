@@ -3,6 +3,7 @@
 mod chat;
 mod rules;
 mod schemas;
+mod telemetry;
 
 use std::io;
 use std::path::Path;
@@ -72,8 +73,7 @@ pub enum LoadError {
 pub fn all(config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
     vec![
         (Folder::Chat, Box::new(chat::ChatLoader)),
-        // telemetry
-
+        (Folder::Telemetry, Box::new(telemetry::Telemetry)),
         // rules
         (Folder::Rules, Box::new(rules::Rules::default())),
         (Folder::Schemas, Box::new(schemas::Schemas::new(config))),

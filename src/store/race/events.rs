@@ -5,17 +5,12 @@ use std::borrow::Cow;
 use rusqlite::{Params, Row, params};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::SessionKey;
-use super::columns::{Json, row_id};
+use super::{SessionKey, TakeId};
+use super::columns::Json;
 use crate::race::{Event, EventKind, Facts, Participant, Source, Stamp};
 use crate::search::fold;
 use crate::store::{Result, Snapshot, Tx};
 use crate::time::{Span, Time};
-
-row_id! {
-    /// A row of `takes`.
-    TakeId
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct StoredEvent {
@@ -113,6 +108,11 @@ impl Snapshot<'_> {
 
     pub fn count_pit_stops(&self, session: SessionKey, car: &str, until: Time) -> Result<u32> {
         self.value(sql!("race/count_pit_stops"), params![session, car, until])
+    }
+
+    /// A car's incident points according to its last incident up to `until`.
+    pub fn reported_points(&self, session: SessionKey, car: &str, until: Time) -> Result<Option<u32>> {
+        Ok(self.row(sql!("race/reported_points"), params![session, car, until], |row| row.get(0))?.flatten())
     }
 
     /// The sequence number of the event stored last, or 0.

@@ -16,11 +16,17 @@ impl Snapshot<'_> {
         let bounds =
             self.row(sql!("race/publisher_span"), params![session, until], |row| row.try_into())?;
         let Some((start, end)): Option<(Time, Time)> = bounds else { return Ok(None) };
-        let newest: Option<Time> = self.value(sql!("race/newest_record_time"), [start, end])?;
-        Ok(newest.map(|newest| Span::new(start, newest)))
+        self.records_span(Span::new(start, end))
     }
 
-    pub(super) fn newest_record(
+    /// The times of the first and last records in `span`.
+    pub fn records_span(&self, span: Span) -> Result<Option<Span>> {
+        let ends = self.row(sql!("race/records_span"), [span.start, span.end], |row| row.try_into())?;
+        let (first, last): (Option<Time>, Option<Time>) = ends.unwrap_or_default();
+        Ok(first.zip(last).map(|(first, last)| Span::new(first, last)))
+    }
+
+    pub fn newest_record(
         &self,
         subject: Subject,
         span: Span,

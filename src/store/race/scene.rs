@@ -65,7 +65,7 @@ impl Snapshot<'_> {
             at > session.span.end || (at == session.span.end && recorded.is_none())
         });
         let results = if over { self.results_scene(session, recorded.as_ref())? } else { None };
-        Ok(results.or(recorded))
+        Ok(results.filter(|scene| at.is_none_or(|at| at >= scene.as_of)).or(recorded))
     }
 
     /// Fills in the gaps of a race's standings, for each car that `wanted` accepts.
@@ -107,7 +107,7 @@ impl Snapshot<'_> {
         self.value(sql!("race/saw_every_stop"), params![session, Source::Frames, scene.as_of])
     }
 
-    pub(super) fn roster(
+    pub fn roster(
         &self,
         session: SessionKey,
         source: Source,
@@ -125,7 +125,7 @@ impl Snapshot<'_> {
         at: Option<Time>,
     ) -> Result<Option<Scene>> {
         let Some(field) = self.field(session.key, source, at)? else { return Ok(None) };
-        let roster = self.roster(session.key, source, at.unwrap_or(Time::MAX))?.unwrap_or_default();
+        let roster = self.roster(session.key, source, at.unwrap_or(field.at.plus_seconds(CURRENT_FOR_S)))?.unwrap_or_default();
         Ok(Some(Scene {
             as_of: field.at,
             source,
@@ -169,12 +169,15 @@ impl Snapshot<'_> {
         }))
     }
 
+    /// Empty if there are no official results.
+    pub fn results(&self, session: &Session) -> Result<Vec<Standing>> {
+        self.rows(sql!("race/results"), [&session.id], read_result)
+    }
+
     /// Official results, with what only a recording knows taken from `recorded`.
     fn results_scene(&self, session: &Session, recorded: Option<&Scene>) -> Result<Option<Scene>> {
-        let mut standings = self.rows(sql!("race/results"), [&session.id], read_result)?;
-        if standings.is_empty() {
-            return Ok(None);
-        }
+        let Some(take) = self.results_take(session.key)? else { return Ok(None) };
+        let mut standings = self.results(session)?;
         let winner_laps =
             standings.first().and_then(|winner| winner.lap).filter(|_| session.is_race());
         for standing in &mut standings {
@@ -189,7 +192,7 @@ impl Snapshot<'_> {
         let entries = standings.iter().map(|standing| standing.entry.clone()).collect();
         let state = SimState { phase: Some(Phase::CoolDown), ..SimState::default() };
         Ok(Some(Scene {
-            as_of: session.span.end,
+            as_of: session.span.end.max(take.span.end),
             source: Source::Results,
             official: true,
             roster: Roster { entries, bystanders: Vec::new() },

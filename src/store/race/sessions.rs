@@ -37,7 +37,7 @@ impl Session {
         self.session_type.as_deref().is_none_or(|name| SessionKind::of(name) == SessionKind::Race)
     }
 
-    fn read(row: &Row) -> rusqlite::Result<Self> {
+    pub(super) fn read(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self {
             key: row.get("key")?,
             id: row.get("id")?,

@@ -1,0 +1,1 @@
+SELECT info FROM file_texts WHERE file_id = ?1;

@@ -1,0 +1,1 @@
+DELETE FROM fields WHERE session = ?1 AND source = ?2 AND session_s = ?3;

@@ -1,0 +1,1 @@
+DELETE FROM race_sessions WHERE key = ?1;

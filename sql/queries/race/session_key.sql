@@ -1,0 +1,1 @@
+SELECT key FROM race_sessions WHERE id = ?1;

@@ -1,0 +1,1 @@
+SELECT started_ms, ended_ms FROM race_sessions WHERE key = ?1;

@@ -1,0 +1,1 @@
+SELECT state FROM take_states WHERE take = ?1;

@@ -1,0 +1,1 @@
+DELETE FROM rosters WHERE take IS NULL AND at_ms BETWEEN ?1 AND ?2;

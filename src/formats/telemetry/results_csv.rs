@@ -1,0 +1,180 @@
+//! iRacing's CSV download of one session's results, also as a spreadsheet saves it again.
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::results::{Classification, Placing, completed};
+use super::sim::{self, Entry};
+use crate::formats::Input;
+use crate::time::Time;
+
+const FINISH: &str = "finpos";
+const NAME: &str = "name";
+const CAR: &str = "car#";
+
+/// A heading without its case, spaces or punctuation.
+fn simplified(heading: &str) -> String {
+    heading.to_lowercase().chars().filter(|&c| c.is_alphanumeric() || c == '#').collect()
+}
+
+/// The separator under which some line has the `Fin Pos` heading.
+pub fn delimiter(text: &str) -> Option<u8> {
+    let heads = |line: &str, delimiter: u8| {
+        let mut cells = line.split(char::from(delimiter));
+        line.contains(char::from(delimiter)) && cells.any(|cell| simplified(cell) == FINISH)
+    };
+    let mut lines = text.split(['\n', '\r']);
+    lines.find_map(|line| (*b",;\t|").into_iter().find(|&delimiter| heads(line, delimiter)))
+}
+
+/// A row, with the headings above it.
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    headings: &'a [String],
+    cells: &'a StringRecord,
+}
+
+impl<'a> Row<'a> {
+    fn text(self, heading: &str) -> Option<&'a str> {
+        let column = self.headings.iter().position(|name| name == heading)?;
+        self.cells.get(column).filter(|cell| !cell.is_empty())
+    }
+
+    fn read<T>(
+        self,
+        heading: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Option<T>, String> {
+        let fault = |cell: &str| {
+            format!("{cell:.40} under `{heading}` is not a number or time as iRacing writes it")
+        };
+        self.text(heading).map(|cell| parse(cell).ok_or_else(|| fault(cell))).transpose()
+    }
+
+    fn count(self, heading: &str) -> Result<Option<u32>, String> {
+        Ok(self.read(heading, decimal)?.and_then(sim::count))
+    }
+
+    fn placing(self) -> Result<(u32, Placing), String> {
+        let name = self.text(NAME).unwrap_or(Entry::UNKNOWN_DRIVER);
+        // A team's own row has a negative customer id, and its drivers' rows follow.
+        let is_team = self.text("custid").is_some_and(|id| id.starts_with('-'));
+        let lapped =
+            self.text("interval").is_some_and(|cell| cell.ends_with(['L', 'l']) || cell == "-");
+        let placing = Placing {
+            entry: Entry {
+                car: self.text(CAR).unwrap_or_default().into(),
+                name: name.into(),
+                team: is_team.then(|| name.into()),
+                class: self.text("carclass").map(Into::into),
+                ..Entry::default()
+            },
+            drivers: if is_team { Vec::new() } else { vec![name.into()] },
+            class_position: None,
+            start_position: self.count("startpos")?.filter(|&place| place > 0),
+            laps_complete: self.count("lapscomp")?,
+            laps_led: self.count("lapsled")?,
+            gap_s: if lapped { None } else { self.read("interval", seconds)? },
+            best_lap_s: self.read("fastestlaptime", seconds)?.and_then(sim::lap_time),
+            incident_points: self.count("inc")?,
+            reason_out: self.text("out").map(Into::into),
+        };
+        Ok((self.count(FINISH)?.ok_or("the row has no `Fin Pos`")?, placing))
+    }
+}
+
+fn decimal(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// From `1:11.229` or `-00.173`. A gap's sign says nothing.
+fn seconds(cell: &str) -> Option<f64> {
+    let total =
+        cell.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + decimal(part)?.abs()))?;
+    Some(sim::rounded(total, 4))
+}
+
+/// The subsession and the session's number, from a name such as `eventresult_82875974_0.csv`.
+fn named_session(name: &str) -> Option<(i64, i64)> {
+    let name = Path::new(name).file_name()?.to_str()?;
+    let mut numbers = name.strip_prefix("eventresult_")?.split(['_', '.', ' ']).map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next().and_then(Result::ok).unwrap_or(0)))
+}
+
+/// Bad rows become problems of `input`, and the rest is kept.
+pub fn parse(text: &str, input: &mut Input) -> Result<Classification, String> {
+    let mut reader = ReaderBuilder::new();
+    reader
+        .delimiter(delimiter(text).unwrap_or(b','))
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All);
+    let mut session = Classification::default();
+    let mut placings: Vec<(u32, Placing)> = Vec::new();
+    let (mut headings, mut qualifying) = (Vec::new(), false);
+    for cells in reader.from_reader(text.as_bytes()).records() {
+        let cells = cells.map_err(|error| format!("the results cannot be read: {error}"))?;
+        let line = cells.position().map_or(1, csv::Position::line);
+        let names: Vec<_> = cells.iter().map(simplified).collect();
+        let row = Row { headings: &headings, cells: &cells };
+        if names.iter().any(|name| name == FINISH || name == "starttime") {
+            headings = names;
+        } else if cells.iter().filter(|cell| !cell.is_empty()).count() < 2 {
+            // A blank row, a title or a note.
+        } else if headings.iter().any(|name| name == FINISH) {
+            qualifying |= row.text("qualifytime").is_some();
+            match row.placing() {
+                Ok(placing) => add(&mut placings, placing),
+                Err(fault) => input.problem(line, fault),
+            }
+        } else if let Some(started) = row.text("starttime") {
+            session.track = row.text("track").map(Into::into);
+            match Time::parse(started, &input.file.zone) {
+                Ok(started) => session.started = Some(started),
+                Err(fault) => {
+                    input.problem(line, format!("{fault}; the file's date stands in for it"))
+                }
+            }
+            headings.clear();
+        }
+    }
+    if placings.is_empty()
+        || ![NAME, CAR].iter().all(|needed| headings.iter().any(|name| name == needed))
+    {
+        return Err(
+            "the results need the columns `Fin Pos`, `Name` and `Car #`, and a row under them"
+                .into(),
+        );
+    }
+    placings.sort_by_key(|&(place, _)| place);
+    session.placings = completed(placings.into_iter().map(|(_, placing)| placing).collect())?;
+    Ok(identified(session, named_session(&input.file.name), qualifying))
+}
+
+fn add(placings: &mut Vec<(u32, Placing)>, (place, placing): (u32, Placing)) {
+    match placings.last_mut() {
+        Some((last, car)) if *last == place && car.entry.car == placing.entry.car => {
+            car.drivers.extend(placing.drivers);
+            car.drivers.dedup();
+        }
+        _ => placings.push((place, placing)),
+    }
+}
+
+/// The file does not say which session it is, but only a race has laps led.
+fn identified(
+    session: Classification,
+    named: Option<(i64, i64)>,
+    qualifying: bool,
+) -> Classification {
+    let race = session.placings.iter().any(|car| car.laps_led != Some(0));
+    let (session_type, part, ordinal) = match named.map_or(0, |(_, number)| number) {
+        0 if race => ("Race", "race".into(), 2),
+        number if race => ("Race", format!("session{number}"), 2),
+        _ if qualifying => ("Qualifying", "qualifying".into(), 1),
+        _ => ("Practice", "practice".into(), 0),
+    };
+    let subsession = named.map(|(subsession, _)| subsession);
+    Classification { subsession, part, ordinal, session_type: session_type.into(), ..session }
+}

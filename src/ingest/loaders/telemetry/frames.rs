@@ -1,0 +1,254 @@
+//! Frames to takes. A frame is passed over if a take has its moment, goes on from the take that
+//! ends just before it, or else begins a take of its own.
+
+use serde::{Deserialize, Serialize};
+
+use super::Reading;
+use crate::formats::telemetry::{Frame, Mark, SessionInfo};
+use crate::race::{Engine, Output, Source, Stamp};
+use crate::store::race::{Ledger, SessionKey, Take};
+use crate::store::{self, Tx};
+use crate::time::{Span, Time};
+
+/// Frames further apart than this have a hole between them, and the engine starts afresh.
+pub const HOLE_S: f64 = 10.0;
+/// Of two recorders at work, the second takes over only when the first falls this far behind.
+const HANDOVER_S: f64 = 2.0;
+
+/// Where a file's last frame was.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub scope: String,
+    pub at: Time,
+    session_num: u32,
+    source: Source,
+    /// `None` if it was pruned.
+    session: Option<SessionKey>,
+    session_s: f64,
+    /// Since when the file has had no hole.
+    unbroken_since_s: f64,
+    /// Another file's take had that frame.
+    shadowed: bool,
+}
+
+/// What is becoming of the frames in hand.
+pub enum Lane {
+    Recording(Box<Recording>),
+    /// This take has them already.
+    Passing(Box<Take>),
+}
+
+pub struct Recording {
+    take: Take,
+    engine: Engine,
+    /// The next take, which the frames may run into.
+    next: Option<Take>,
+    /// The times that this turn has added.
+    added: Option<Span>,
+    is_new: bool,
+    outputs: Vec<Output>,
+}
+
+impl Recording {
+    fn of(tx: &Tx, take: Take, engine: Engine) -> store::Result<Box<Self>> {
+        let next = tx.take_after(take.session, take.source, take.first_s)?;
+        let is_new = take.id.is_none();
+        Ok(Box::new(Self { take, engine, next, added: None, is_new, outputs: Vec::new() }))
+    }
+
+    pub fn brief(&mut self, tx: &Tx, info: &SessionInfo, mark: Mark) -> store::Result<()> {
+        if self.engine.brief(info, mark, &mut self.outputs) {
+            let session_num = self.take.ordinal;
+            describe(&mut self.take, info, session_num);
+            self.touch(tx, self.take.span.end)?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, tx: &Tx, frame: &Frame, mark: Mark) -> store::Result<()> {
+        self.touch(tx, mark.at)?;
+        self.engine.advance(frame, mark.at, &mut self.outputs);
+        if frame.session_s() == self.take.first_s {
+            self.take.from_start = self.engine.is_at_start();
+        }
+        (self.take.span.end, self.take.last_s) = (mark.at, frame.session_s());
+        self.take.dated |= mark.dated;
+        if self.outputs.is_empty() { Ok(()) } else { Ledger::new(tx, &self.take).write(self.outputs.drain(..)) }
+    }
+
+    fn touch(&mut self, tx: &Tx, at: Time) -> store::Result<()> {
+        if self.added.is_none() {
+            tx.save_take(&mut self.take)?;
+            // It was stored only as the newest. The engine hands it over again if it is to be kept.
+            Ledger::new(tx, &self.take).remove_field(self.take.last_s)?;
+        }
+        super::widen(&mut self.added, Span::instant(at));
+        Ok(())
+    }
+
+    fn goes_on_to(&self, session_s: f64) -> bool {
+        session_s > self.take.last_s
+            && session_s - self.take.last_s <= HOLE_S
+            && self.next.as_ref().is_none_or(|next| session_s < next.first_s)
+    }
+}
+
+/// Notes in a take what the session text says of its session.
+pub fn describe(take: &mut Take, info: &SessionInfo, session_num: u32) {
+    take.ordinal = session_num;
+    take.track.clone_from(&info.track);
+    take.layout.clone_from(&info.layout);
+    take.track_m = info.track_m;
+    take.session_type = info.session(session_num).and_then(|session| session.session_type.clone());
+    take.cars = info.roster.entries.len() as u32;
+}
+
+impl Reading<'_> {
+    /// Picks up the take that the file's last turn was recording.
+    pub(super) fn recall_lane(&mut self) -> store::Result<()> {
+        let Some(Place { session: Some(session), source, session_s, .. }) = self.progress.place else {
+            return Ok(());
+        };
+        if self.tx.session_span(session)?.is_none() {
+            self.progress.place = None;
+        } else if let Some(take) = self.tx.take_until(session, source, session_s)?
+            && (take.file, take.last_s) == (Some(self.file.id), session_s)
+            && let Some(engine) = self.tx.engine(&take)?
+        {
+            self.lane = Some(Lane::Recording(Recording::of(self.tx, take, engine)?));
+        }
+        Ok(())
+    }
+
+    pub(super) fn close_lane(&mut self) -> store::Result<()> {
+        let Some(Lane::Recording(mut recording)) = self.lane.take() else { return Ok(()) };
+        let Some(added) = recording.added else { return Ok(()) };
+        let mut ledger = Ledger::new(self.tx, &recording.take);
+        ledger.write(recording.outputs)?;
+        ledger.put_field(&recording.engine.field())?;
+        self.tx.save_engine(&recording.take, &recording.engine)?;
+        self.settle(&mut recording.take, added, recording.is_new)
+    }
+
+    pub(super) fn take_frame(&mut self, mark: Mark, frame: &Frame) -> store::Result<()> {
+        if !self.find_text(mark, frame.session_s())? {
+            self.progress.orphans += 1;
+            return Ok(());
+        }
+        let Some(mut place) = self.place_of(mark, frame)? else { return Ok(()) };
+        let session_s = place.session_s;
+        let on_course = |take: &Take| (Some(take.session), take.source) == (place.session, place.source);
+        let keeps_lane = match &self.lane {
+            Some(Lane::Recording(recording)) => on_course(&recording.take) && recording.goes_on_to(session_s),
+            Some(Lane::Passing(take)) => on_course(take) && (take.first_s..=take.last_s).contains(&session_s),
+            None => false,
+        };
+        if !keeps_lane {
+            self.close_lane()?;
+            self.lane = self.choose_lane(&place, mark)?;
+        }
+        match (&mut self.lane, &self.text) {
+            (Some(Lane::Recording(recording)), Some(text)) => {
+                recording.brief(self.tx, &text.info, text.mark)?;
+                recording.advance(self.tx, frame, mark)?;
+                place.shadowed = false;
+                self.join_next_take()?;
+            }
+            (Some(Lane::Passing(take)), _) => {
+                place.shadowed = take.file != Some(self.file.id);
+                if place.shadowed && session_s == take.last_s && place.unbroken_since_s <= take.first_s {
+                    self.tx.note_copy(take, self.file.id)?;
+                }
+            }
+            _ => {}
+        }
+        self.progress.place = Some(place);
+        Ok(())
+    }
+
+    /// `None` without a session text.
+    fn place_of(&mut self, mark: Mark, frame: &Frame) -> store::Result<Option<Place>> {
+        let Some(info) = self.text.as_ref().map(|text| &text.info) else { return Ok(None) };
+        let (at, session_s) = (mark.at, frame.session_s());
+        let session_num = frame.session_num().unwrap_or_else(|| info.likely_session());
+        let source = if frame.is_single_car() { Source::SingleCar } else { Source::Frames };
+        let last = self.progress.place.take();
+        let last = last.filter(|last| (&last.scope, last.session_num, last.source) == (&info.scope, session_num, source));
+        let step_s = last.as_ref().map_or(f64::NAN, |last| session_s - last.session_s);
+        let session = match last {
+            Some(last) if step_s.abs() <= HOLE_S && (last.session.is_some() || self.is_pruned(at)) => {
+                return Ok(Some(Place { at, session_s, ..last }));
+            }
+            // With no clock to say otherwise, a later frame is of the same session.
+            Some(last) if step_s > 0.0 && !mark.dated => last.session,
+            _ => self.session_of(info, session_num, mark, session_s)?,
+        };
+        let (scope, unbroken_since_s) = (info.scope.clone(), session_s);
+        Ok(Some(Place { scope, at, session_num, source, session, session_s, unbroken_since_s, shadowed: false }))
+    }
+
+    fn session_of(&self, info: &SessionInfo, session_num: u32, mark: Mark, session_s: f64) -> store::Result<Option<SessionKey>> {
+        let part = info.part(session_num);
+        if info.offline && mark.dated && let Some(session) = self.tx.offline_session(&info.scope, &part, mark.at, session_s)? {
+            return Ok(Some(session));
+        }
+        self.sim_session(info, &part, mark)
+    }
+
+    /// The session of a subsession, or an offline one that begins with the record at `mark`.
+    pub(super) fn sim_session(&self, info: &SessionInfo, part: &str, mark: Mark) -> store::Result<Option<SessionKey>> {
+        let scope = &info.scope;
+        let id = match (info.offline, mark.dated) {
+            (false, _) => format!("{scope}-{part}"),
+            (true, true) => format!("{scope}-{part}-{}", mark.at.millis()),
+            (true, false) => format!("{scope}-{part}-{:016x}", mark.hash),
+        };
+        self.session(&id, scope, part, mark.at)
+    }
+
+    fn choose_lane(&self, place: &Place, mark: Mark) -> store::Result<Option<Lane>> {
+        let Place { session: Some(session), source, session_s, session_num, .. } = *place else {
+            return Ok(None);
+        };
+        let own = Some(self.file.id);
+        let before = self.tx.take_until(session, source, session_s)?;
+        let before = before.filter(|before| session_s - before.last_s <= HOLE_S);
+        let mut take = Take { first_s: session_s, last_s: session_s, ordinal: session_num, ..Take::new(session, source, own, mark.at) };
+        let mut engine = None;
+        if let Some(before) = before {
+            let following = place.shadowed && self.arrived.is_some() && session_s - before.last_s < HANDOVER_S;
+            if session_s <= before.last_s || following {
+                return Ok(Some(Lane::Passing(before.into())));
+            }
+            engine = self.tx.engine(&before)?;
+            if before.file == own && engine.is_some() {
+                take = before;
+            } else if let Some(text) = &self.text {
+                describe(&mut take, &text.info, session_num);
+            }
+        }
+        let stamp = Stamp { at: mark.at, session_s: Some(session_s) };
+        let engine = engine.unwrap_or_else(|| Engine::new(session_num, source, stamp));
+        let recording = Recording::of(self.tx, take, engine)?;
+        // The file's own time is running backwards.
+        let is_late = |next: &Take| recording.is_new && next.file == own && next.first_s - session_s <= HOLE_S;
+        Ok((!recording.next.as_ref().is_some_and(is_late)).then_some(Lane::Recording(recording)))
+    }
+
+    /// A take that these frames have reached began without them, so it is made again.
+    fn join_next_take(&mut self) -> store::Result<()> {
+        let Some(Lane::Recording(recording)) = &mut self.lane else { return Ok(()) };
+        let Take { session, source, last_s, .. } = recording.take;
+        while let Some(next) = recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S) {
+            match self.tx.take_holder(next)? {
+                // One frame of this file had a wild time.
+                _ if next.file == recording.take.file && next.first_s == next.last_s => {}
+                Some(holder) if holder != self.file.id => self.reread.push(holder),
+                _ => break,
+            }
+            self.tx.remove_take(next)?;
+            recording.next = self.tx.take_after(session, source, last_s)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! Where a car is and how far it has come, from counters that do not always agree.
+
+use serde::{Deserialize, Serialize};
+
+use super::Tick;
+use crate::formats::telemetry::CarSample;
+use crate::race::CarStatus;
+use crate::race::field::{LONGEST_STEP_S, along_track};
+
+/// No car laps faster, even on the shortest oval.
+const FASTEST_LAPS_PER_S: f64 = 0.15;
+/// The network moves other cars by up to this much at once.
+const JITTER_LAPS: f64 = 0.01;
+/// The lap counter may turn this long after the line, or this far before it.
+const COUNTER_LAG_S: f64 = 2.5;
+const COUNTER_LEAD_LAPS: f64 = 0.05;
+/// A car that blinks out is taken to be still at speed for this long.
+pub const BLINK_S: f64 = 5.0;
+/// Speeds are measured over about this long, between spots taken at the same times for all cars.
+const SPOT_INTERVAL_S: f64 = 0.5;
+const SPOTS_KEPT: usize = 5;
+/// A car out of sight for longer than this distance did not simply drive to its stall.
+const LONGEST_UNSEEN_ENTRY_M: f64 = 600.0;
+/// Allowances for a car that speeds up on its way to the pits.
+const ENTRY_SPEED_FACTOR: f64 = 1.5;
+const ENTRY_SPEED_MARGIN_M_S: f64 = 20.0;
+const ENTRY_MARGIN_M: f64 = 10.0;
+const TOP_SPEED_M_S: f64 = 100.0;
+
+/// Where a car was, and when.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Spot {
+    pub session_s: f64,
+    /// In laps from the start line.
+    pub progress: f64,
+}
+
+/// What a car did since it was last seen.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// `None` when it is seen for the first time.
+    pub from: Option<Spot>,
+    pub to: Spot,
+    /// It was watched all the way, so times in between can be interpolated.
+    pub smooth: bool,
+    pub was: CarStatus,
+    /// It has just been moved from the track to the pits.
+    pub towed: bool,
+}
+
+impl Step {
+    /// When a smooth step passed `progress`.
+    pub fn time_at(&self, progress: f64) -> Option<f64> {
+        let (from, to) = (self.from.filter(|_| self.smooth)?, self.to);
+        let share = (progress - from.progress) / (to.progress - from.progress);
+        Some(from.session_s + share * (to.session_s - from.session_s))
+    }
+
+    pub fn duration_s(&self) -> f64 {
+        self.from.map_or(0.0, |from| self.to.session_s - from.session_s)
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Motion {
+    pub status: CarStatus,
+    /// Where it was last seen. Its progress stands still while it waits after a tow.
+    pub last: Option<Spot>,
+    /// Since when it has been running on the road, clear of the pits, without a break.
+    pub running_since_s: Option<f64>,
+    seen_as: CarStatus,
+    fraction: f64,
+    wrapped_s: Option<f64>,
+    /// Oldest first.
+    recent: Vec<Spot>,
+}
+
+impl Motion {
+    pub fn progress(&self) -> Option<f64> {
+        self.last.map(|spot| spot.progress)
+    }
+
+    /// As [`Self::progress`], but a car that has just blinked out is carried on at its speed.
+    pub fn reckoned_progress(&self, now_s: f64) -> Option<f64> {
+        let last = self.last?;
+        let unseen_s = now_s - last.session_s;
+        let blinked =
+            self.status == CarStatus::Absent && self.seen_as.is_on_road() && unseen_s <= BLINK_S;
+        Some(last.progress + if blinked { self.speed().unwrap_or(0.0) * unseen_s } else { 0.0 })
+    }
+
+    /// In laps a second, when last seen.
+    pub fn speed(&self) -> Option<f64> {
+        let last = self.last?;
+        let from = self
+            .recent
+            .iter()
+            .rfind(|spot| last.session_s - spot.session_s >= SPOT_INTERVAL_S * 0.9)?;
+        Some((last.progress - from.progress) / (last.session_s - from.session_s))
+    }
+
+    /// About two seconds before it was last seen.
+    pub fn earlier(&self) -> Option<Spot> {
+        let since_s = self.last?.session_s - SPOT_INTERVAL_S * SPOTS_KEPT as f64;
+        self.recent.iter().find(|spot| spot.session_s >= since_s).copied()
+    }
+
+    /// `None` while the car is out of the world, or waits after a tow.
+    pub fn advance(&mut self, sample: &CarSample, tick: &Tick) -> Option<Step> {
+        let Some(fraction) = sample.lap_fraction() else {
+            (self.status, self.running_since_s) = (CarStatus::Absent, None);
+            return None;
+        };
+        let status = status(sample);
+        let moved = along_track(self.fraction, fraction);
+        if self.seen_as == CarStatus::Towed
+            && status.is_in_pits()
+            && tick.metres(moved.abs()) < ENTRY_MARGIN_M
+        {
+            self.status = CarStatus::Towed;
+            return None;
+        }
+        let (from, was) = (self.last, self.seen_as);
+        let unseen_s = from.map_or(f64::INFINITY, |from| tick.now_s - from.session_s);
+        let towed =
+            was.is_on_road() && status.is_in_pits() && !self.could_drive(moved, unseen_s, tick);
+        let plausible = unseen_s <= LONGEST_STEP_S
+            && moved.abs() <= FASTEST_LAPS_PER_S * unseen_s + JITTER_LAPS;
+        let followed = from.filter(|_| plausible && !towed && was != CarStatus::Towed);
+        let (mut progress, smooth) =
+            self.progress_at(fraction, sample.laps_complete(), followed, tick);
+        self.status = status;
+        if towed && tick.race {
+            // The jump to its stall is no distance raced.
+            (self.status, progress) = (CarStatus::Towed, self.progress().unwrap_or(progress));
+        }
+        let to = Spot { session_s: tick.now_s, progress };
+        (self.last, self.seen_as, self.fraction) = (Some(to), self.status, fraction);
+        let running = self.status.is_on_road() && !sample.is_near_pits();
+        self.running_since_s =
+            running.then(|| self.running_since_s.filter(|_| smooth).unwrap_or(tick.now_s));
+        self.remember(to, smooth);
+        Some(Step { from, to, smooth, was, towed })
+    }
+
+    /// The progress at `fraction`, and whether it follows on from `followed`. Distance is trusted
+    /// near the line, where the counter may turn on another frame, and the counter elsewhere.
+    fn progress_at(
+        &mut self,
+        fraction: f64,
+        counted: Option<f64>,
+        followed: Option<Spot>,
+        tick: &Tick,
+    ) -> (f64, bool) {
+        let nearest_lap = |spot: Spot| (spot.progress - fraction).round();
+        let Some(from) = followed else {
+            let on_grid = !tick.state.has_started() && fraction > 0.5;
+            let laps =
+                counted.or(self.last.map(nearest_lap)).unwrap_or(if on_grid { -1.0 } else { 0.0 });
+            return (laps + fraction, false);
+        };
+        let laps = nearest_lap(from);
+        if fraction < self.fraction - 0.5 {
+            self.wrapped_s = Some(tick.now_s);
+        }
+        let just_wrapped =
+            self.wrapped_s.is_some_and(|wrapped_s| tick.now_s - wrapped_s <= COUNTER_LAG_S);
+        let agrees = |counted: f64| {
+            counted == laps
+                || (counted == laps - 1.0 && just_wrapped)
+                || (counted == laps + 1.0 && fraction > 1.0 - COUNTER_LEAD_LAPS)
+        };
+        match counted {
+            Some(counted) if !agrees(counted) => (counted + fraction, false),
+            _ => (laps + fraction, true),
+        }
+    }
+
+    fn could_drive(&self, moved: f64, unseen_s: f64, tick: &Tick) -> bool {
+        let speed_m_s = self
+            .speed()
+            .map_or(TOP_SPEED_M_S.max(tick.metres(FASTEST_LAPS_PER_S)), |speed| tick.metres(speed));
+        let mut reach_m =
+            (speed_m_s * ENTRY_SPEED_FACTOR + ENTRY_SPEED_MARGIN_M_S) * unseen_s + ENTRY_MARGIN_M;
+        if self.status == CarStatus::Absent {
+            reach_m = reach_m.min(LONGEST_UNSEEN_ENTRY_M);
+        }
+        (-ENTRY_MARGIN_M..=reach_m).contains(&tick.metres(moved))
+    }
+
+    fn remember(&mut self, spot: Spot, smooth: bool) {
+        if !smooth {
+            self.recent.clear();
+        }
+        let interval = |spot: &Spot| (spot.session_s / SPOT_INTERVAL_S) as u64;
+        if self.recent.last().map(interval) != Some(interval(&spot)) {
+            if self.recent.len() == SPOTS_KEPT {
+                self.recent.remove(0);
+            }
+            self.recent.push(spot);
+        }
+    }
+}
+
+fn status(sample: &CarSample) -> CarStatus {
+    if sample.is_in_stall() == Some(true) {
+        CarStatus::InStall
+    } else if sample.is_on_pit_road() {
+        CarStatus::PitLane
+    } else if sample.is_off_track() {
+        CarStatus::OffTrack
+    } else {
+        CarStatus::OnTrack
+    }
+}

@@ -1,0 +1,402 @@
+//! Publishers' records, in time order, to laps, stops and events.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::state::flag_events;
+use super::{CarStatus, Event, EventKind, Facts, Lap, Output, Participant, SessionState};
+use crate::formats::telemetry::publisher::{
+    Incident, Neighbours, Pit, PitEvent, Published, Timing,
+};
+use crate::formats::telemetry::sim::{CarIdx, Entry, Roster, SessionKind, rounded};
+use crate::time::Time;
+
+/// A change of places that is undone within this long was no pass.
+const HOLD_S: f64 = 5.0;
+/// Standings show a pit stop's cost only at the line, so up to about a lap later.
+const LAPS_SHUFFLED: f64 = 1.2;
+const TYPICAL_LAP_S: f64 = 120.0;
+/// A race that has gone this many laps, and then stands at its first, is another race.
+const RESTART_AFTER_LAPS: u32 = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Car {
+    pos: Option<u32>,
+    class_pos: Option<u32>,
+    lap: Option<u32>,
+    last_lap_s: Option<f64>,
+    /// When it entered the pit lane that it is in, on which lap and from which place.
+    entered: Option<(Time, Option<u32>, Option<u32>)>,
+    left_pits: Option<Time>,
+    /// Its points after its last incident.
+    points: Option<u32>,
+}
+
+/// Who is racing. It carries over from one session to the next.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Entrants {
+    /// From `iracing.session`.
+    pub published: Option<Roster>,
+    /// From the recording that the records have joined.
+    pub borrowed: Option<Roster>,
+    /// From `iracing.telemetry`.
+    learned: BTreeMap<CarIdx, Entry>,
+}
+
+impl Entrants {
+    fn roster(&self) -> Roster {
+        let mut roster =
+            self.published.as_ref().or(self.borrowed.as_ref()).cloned().unwrap_or_default();
+        for (idx, learned) in self
+            .learned
+            .iter()
+            .filter(|(idx, _)| !roster.bystanders.contains(idx))
+            .collect::<Vec<_>>()
+        {
+            match roster.entries.iter_mut().find(|entry| entry.idx == Some(*idx)) {
+                Some(entry) if entry.car.starts_with(Entry::UNNUMBERED) => {
+                    entry.car.clone_from(&learned.car)
+                }
+                Some(_) => {}
+                None => roster.add(learned.clone()),
+            }
+        }
+        roster
+    }
+}
+
+/// One session, as publishers tell of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Feed {
+    pub entrants: Entrants,
+    pub session_type: Option<String>,
+    /// As last told.
+    roster: Option<Roster>,
+    state: Option<SessionState>,
+    cars: BTreeMap<CarIdx, Car>,
+    has_lap_timing: bool,
+    best_lap_s: Option<f64>,
+    /// Recent passes: when, by which car and on which, on what lap, and of what kind.
+    passes: Vec<(Time, CarIdx, CarIdx, EventKind)>,
+}
+
+impl Feed {
+    pub fn cars(&self) -> usize {
+        self.roster.as_ref().map_or(0, |roster| roster.entries.len()).max(self.cars.len())
+    }
+
+    /// The session type once `record` is applied.
+    pub fn type_after<'a>(&'a self, record: &'a Published) -> Option<&'a str> {
+        let stated = match record {
+            Published::SessionState(state) => state.session_type.as_deref(),
+            _ => None,
+        };
+        stated.or(self.session_type.as_deref())
+    }
+
+    /// `record` belongs to a later session.
+    pub fn is_ended_by(&self, record: &Published) -> bool {
+        if let Published::Standings(standings) = record {
+            let most_laps = standings.cars.iter().filter_map(|car| car.lap).max();
+            return most_laps.is_some_and(|laps| laps <= 1)
+                && self.leader_lap() >= Some(RESTART_AFTER_LAPS)
+                && self.is_race();
+        }
+        let types = self.session_type.as_deref().zip(self.type_after(record));
+        types.is_some_and(|(now, next)| !now.eq_ignore_ascii_case(next))
+    }
+
+    pub fn begin_session(&mut self) {
+        let (entrants, session_type) =
+            (std::mem::take(&mut self.entrants), self.session_type.take());
+        *self = Self { entrants, session_type, ..Self::default() };
+    }
+
+    /// `ordinal` tells apart the records of one subject and time.
+    pub fn apply(&mut self, at: Time, ordinal: u32, record: Published, out: &mut Vec<Output>) {
+        self.session_type = self.type_after(&record).map(Into::into);
+        let reseated = match &record {
+            Published::Session(drivers) => {
+                self.entrants =
+                    Entrants { published: Some(drivers.roster()), ..Entrants::default() };
+                true
+            }
+            Published::Telemetry(car) => self.learn(car),
+            _ => false,
+        };
+        if reseated || self.roster.is_none() {
+            self.tell_roster(at, out);
+        }
+        match record {
+            Published::SessionState(state) => self.note_state(at, ordinal, state.into(), out),
+            Published::Pit(pit) => self.note_pit(at, &pit, out),
+            Published::Incident(incident) => self.note_incident(at, &incident, out),
+            Published::Standings(standings) => {
+                if !self.has_lap_timing {
+                    self.note_laps(at, &standings.cars, out);
+                }
+                self.note_places(at, &standings.cars, out);
+            }
+            Published::LapTiming(timing) => {
+                self.has_lap_timing = true;
+                self.note_laps(at, &timing.cars, out);
+                self.note_fastest_lap(at, &timing.cars, out);
+            }
+            _ => {}
+        }
+    }
+
+    fn learn(&mut self, car: &Neighbours) -> bool {
+        let Some(idx) = car.idx else { return false };
+        let entry = Entry::new(idx, car.car.clone(), car.display_name.clone());
+        let known = self
+            .entrants
+            .learned
+            .get(&idx)
+            .is_some_and(|known| *known == entry || car.car.is_none());
+        if !known {
+            self.entrants.learned.insert(idx, entry);
+        }
+        !known
+    }
+
+    /// Tells of any change in [`Self::entrants`].
+    pub fn tell_roster(&mut self, at: Time, out: &mut Vec<Output>) {
+        let (roster, before) = (self.entrants.roster(), self.roster.take());
+        if before.as_ref() != Some(&roster) {
+            out.push(Output::Roster(at, roster.clone()));
+            for entry in &roster.entries {
+                let known = entry.idx.and_then(|idx| before.as_ref()?.get(idx));
+                if known.map(Participant::from) != Some(entry.into()) {
+                    let lap = entry.idx.and_then(|idx| self.cars.get(&idx)?.lap);
+                    // Only a car that is under way can change drivers; else the roster was replaced.
+                    let relief = self.is_race()
+                        && known.is_some_and(|known| {
+                            known.car == entry.car && known.name != Entry::UNKNOWN_DRIVER
+                        });
+                    out.push(Output::Stint { stamp: at.into(), driver: entry.into(), lap, relief });
+                }
+            }
+        }
+        self.roster = Some(roster);
+    }
+
+    fn is_race(&self) -> bool {
+        self.session_type.as_deref().is_none_or(|name| SessionKind::of(name) == SessionKind::Race)
+    }
+
+    fn leader_lap(&self) -> Option<u32> {
+        self.cars.values().filter_map(|car| car.lap).max()
+    }
+
+    fn driver(&self, idx: CarIdx) -> Option<Participant> {
+        self.roster.as_ref()?.competitor(idx).as_ref().map(Into::into)
+    }
+
+    /// An event about the cars in `slots`. `None` if one is the pace car.
+    fn event(
+        &self,
+        kind: EventKind,
+        at: Time,
+        lap: Option<u32>,
+        slots: &[CarIdx],
+        facts: Facts,
+    ) -> Option<Event> {
+        let cars = slots.iter().map(|&idx| self.driver(idx)).collect::<Option<_>>()?;
+        let lap = lap.or_else(|| self.cars.get(slots.first()?)?.lap);
+        let flags = self.state.as_ref().map(|state| state.flags().names()).unwrap_or_default();
+        Some(Event::new(kind, at.into(), lap, cars, Facts { flags, ..facts }))
+    }
+
+    /// The car in a slot. Records that name none are about the publisher's own.
+    fn car(&mut self, idx: Option<CarIdx>) -> &mut Car {
+        self.cars.entry(idx.unwrap_or(CarIdx::MAX)).or_default()
+    }
+
+    fn note_state(
+        &mut self,
+        at: Time,
+        ordinal: u32,
+        mut state: SessionState,
+        out: &mut Vec<Output>,
+    ) {
+        state.session_type.clone_from(&self.session_type);
+        let before = self.state.replace(state.clone());
+        if before.as_ref().is_some_and(|before| before.is_like(&state)) {
+            return;
+        }
+        let lap = self.leader_lap().filter(|_| self.is_race());
+        for event in before
+            .into_iter()
+            .flat_map(|before| flag_events(before.flags(), state.flags(), at.into(), lap))
+        {
+            let serial = event.serial.wrapping_add(ordinal.rotate_left(16));
+            out.push(event.numbered(serial).into());
+        }
+        out.push(Output::State(at, ordinal.into(), state));
+    }
+
+    fn note_pit(&mut self, at: Time, pit: &Pit, out: &mut Vec<Output>) {
+        let race = self.is_race();
+        let car = self.car(pit.car_idx);
+        let here = (at, pit.lap.or(car.lap), car.pos.filter(|_| race));
+        let ((entered_at, lap, position), facts) = match pit.event {
+            PitEvent::Enter => {
+                // Entering twice on one lap is one record, published twice.
+                let repeated = |&(since, lap, _): &(Time, _, _)| {
+                    lap == here.1 && at.seconds_since(since) < TYPICAL_LAP_S
+                };
+                (
+                    *car.entered.insert(car.entered.filter(repeated).unwrap_or(here)),
+                    Facts::default(),
+                )
+            }
+            PitEvent::Exit if car.entered.is_none() && car.left_pits == Some(at) => return,
+            PitEvent::Exit => {
+                car.left_pits = Some(at);
+                let entry = car.entered.take().unwrap_or(here);
+                let measured_s =
+                    Some(rounded(at.seconds_since(entry.0), 2)).filter(|&lane_s| lane_s > 0.0);
+                let lane_s = pit.stop_duration_s.filter(|_| measured_s.is_none()).or(measured_s);
+                let (fuel_added_l, fast_repair_used) = (pit.fuel_added_l, pit.fast_repair_used);
+                let stop_duration_s = pit.stop_duration_s;
+                (
+                    entry,
+                    Facts { left_lane: Some(true), lane_s, stop_duration_s,
+                        fuel_added_l,
+                        fast_repair_used,
+                        ..Facts::default()
+                    },
+                )
+            }
+        };
+        let event = self.event(
+            EventKind::PitStop,
+            entered_at,
+            lap,
+            pit.car_idx.as_slice(),
+            Facts { position, ..facts },
+        );
+        out.extend(event.map(|event| event.numbered(lap.unwrap_or(0)).into()));
+    }
+
+    fn note_incident(&mut self, at: Time, incident: &Incident, out: &mut Vec<Output>) {
+        let total_points = incident.team_total.max(incident.total);
+        let car = self.car(incident.car_idx);
+        let before = std::mem::replace(&mut car.points, total_points);
+        if incident.delta == Some(0)
+            || (before.is_some() && before == total_points && incident.car_idx.is_some())
+        {
+            return;
+        }
+        let facts = Facts { points: incident.delta, total_points, ..Facts::default() };
+        let event = self.event(EventKind::Incident, at, None, incident.car_idx.as_slice(), facts);
+        out.extend(event.map(|event| event.numbered(total_points.unwrap_or(0)).into()));
+    }
+
+    /// A time belongs to the lap before the one in hand. It changes after the lap number does, so
+    /// it is the change of time that counts.
+    fn note_laps(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
+        for timing in cars {
+            let Some(idx) = timing.car_idx else { continue };
+            let race = self.is_race();
+            let car = self.car(Some(idx));
+            car.lap = timing.lap.or(car.lap);
+            let Some(time_s) = timing.last_lap_s.filter(|&time_s| Some(time_s) != car.last_lap_s)
+            else {
+                continue;
+            };
+            let (end_seen, position) =
+                (car.last_lap_s.replace(time_s).is_some(), car.pos.filter(|_| race));
+            if let Some((lap, driver)) = timing.lap.filter(|&lap| lap > 1).zip(self.driver(idx)) {
+                out.push(Output::Lap(Lap {
+                    driver,
+                    lap: lap - 1,
+                    time_s: Some(time_s),
+                    ended_at: at,
+                    end_seen,
+                    position,
+                }));
+            }
+        }
+    }
+
+    fn note_fastest_lap(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
+        let timed = cars.iter().filter_map(|car| Some((car.best_lap_s?, car.car_idx?, car)));
+        let timed = timed.filter(|&(_, idx, _)| {
+            self.roster.as_ref().is_some_and(|roster| !roster.bystanders.contains(&idx))
+        });
+        let Some((time_s, idx, car)) = timed.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+        // The first best time that is heard of may have been set long before.
+        if self.best_lap_s.is_some_and(|best_s| time_s < best_s) {
+            let facts = Facts { lap_time_s: Some(time_s), ..Facts::default() };
+            let lap = car.lap.map(|lap| lap.saturating_sub(1));
+            out.extend(self.event(EventKind::FastestLap, at, lap, &[idx], facts).map(Output::from));
+        }
+        self.best_lap_s = Some(self.best_lap_s.map_or(time_s, |best_s| best_s.min(time_s)));
+    }
+
+    fn note_places(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
+        self.passes.retain(|pass| at.seconds_since(pass.0) < HOLD_S);
+        let placed = cars.iter().take(usize::from(CarIdx::MAX)).filter(|_| self.is_race());
+        let moves: Vec<_> = placed
+            .filter_map(|now| Some((now.car_idx?, now, self.cars.get(&now.car_idx?)?.clone())))
+            .filter(|(_, now, was)| now.pos.is_some() && was.pos.is_some())
+            .collect();
+        let green = self.state.as_ref().is_none_or(SessionState::allows_racing);
+        for (by, now, was) in &moves {
+            for (on, other, other_was) in moves
+                .iter()
+                .filter(|(_, other, other_was)| other_was.pos < was.pos && now.pos < other.pos)
+            {
+                let pitted = other_was.is_shuffled(at);
+                let other_status = pitted.then_some(CarStatus::PitLane);
+                let facts = Facts { position: now.pos, other_status, ..Facts::default() };
+                let same_class = now.class_pos.is_none()
+                    || (other_was.class_pos < was.class_pos && now.class_pos < other.class_pos);
+                let is_pass = green && same_class && !pitted && !was.is_shuffled(at);
+                let is_lead = (now.pos, other_was.pos) == (Some(1), Some(1));
+                for (kind, _) in [(EventKind::Overtake, is_pass), (EventKind::LeadChange, is_lead)]
+                    .into_iter()
+                    .filter(|kind| kind.1)
+                {
+                    out.extend(self.pass(kind, at, now.lap, [*by, *on], facts.clone()));
+                }
+            }
+        }
+        for now in cars.iter().filter(|now| now.car_idx.is_some()) {
+            let car = self.car(now.car_idx);
+            (car.pos, car.class_pos, car.lap) = (now.pos, now.class_pos, now.lap.or(car.lap));
+        }
+    }
+
+    /// Tells of a pass at once, since standings may be far apart, and takes it back if it is undone.
+    fn pass(
+        &mut self,
+        kind: EventKind,
+        at: Time,
+        lap: Option<u32>,
+        [by, on]: [CarIdx; 2],
+        facts: Facts,
+    ) -> Option<Output> {
+        if let Some(undone) =
+            self.passes.iter().position(|&(_, a, b, what)| (a, b, what) == (on, by, kind))
+        {
+            let (then, ..) = self.passes.remove(undone);
+            return Some(Output::Retraction(self.event(kind, then, lap, &[on, by], facts)?.into()));
+        }
+        self.passes.push((at, by, on, kind));
+        self.event(kind, at, lap, &[by, on], facts).map(Output::from)
+    }
+}
+
+impl Car {
+    /// A pit stop may be why its place changes.
+    fn is_shuffled(&self, at: Time) -> bool {
+        let window_s = self.last_lap_s.unwrap_or(TYPICAL_LAP_S) * LAPS_SHUFFLED;
+        self.entered.is_some()
+            || self.left_pits.is_some_and(|left| at.seconds_since(left) <= window_s)
+    }
+}
