@@ -264,7 +264,10 @@ impl Feed {
                 let stop_duration_s = pit.stop_duration_s;
                 (
                     entry,
-                    Facts { left_lane: Some(true), lane_s, stop_duration_s,
+                    Facts {
+                        left_lane: Some(true),
+                        lane_s,
+                        stop_duration_s,
                         fuel_added_l,
                         fast_repair_used,
                         ..Facts::default()

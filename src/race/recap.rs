@@ -8,14 +8,18 @@ const HEADLINES: usize = 4;
 
 /// A few sentences, most important first. `events` are in time order; `leader` leads at their end.
 pub fn recap(events: &[&Event], leader: Option<&Participant>) -> String {
-    let mut ranked: Vec<_> = events.iter().enumerate().filter(|&(index, _)| !is_superseded(events, index)).collect();
+    let mut ranked: Vec<_> =
+        events.iter().enumerate().filter(|&(index, _)| !is_superseded(events, index)).collect();
     ranked.sort_by_key(|&(index, event)| std::cmp::Reverse((weight(event), index)));
     let mut headlines: Vec<&Event> = Vec::new();
     for (_, &event) in ranked {
         // A pass for the lead is also a lead change. And no kind is to crowd out the others.
-        let same_move = |told: &&Event| told.kind != event.kind && (told.stamp, &told.cars) == (event.stamp, &event.cars);
+        let same_move = |told: &&Event| {
+            told.kind != event.kind && (told.stamp, &told.cars) == (event.stamp, &event.cars)
+        };
         let alike = headlines.iter().filter(|told| told.kind == event.kind).count();
-        if headlines.len() < HEADLINES && alike < HEADLINES / 2 && !headlines.iter().any(same_move) {
+        if headlines.len() < HEADLINES && alike < HEADLINES / 2 && !headlines.iter().any(same_move)
+        {
             headlines.push(event);
         }
     }
@@ -25,8 +29,10 @@ pub fn recap(events: &[&Event], leader: Option<&Participant>) -> String {
     } else if events.len() > headlines.len() {
         sentences.push(format!("In all: {}.", tally(events)));
     }
-    let has_won = headlines.iter().any(|event| is_flag(event, "checkered") && !event.cars.is_empty());
-    sentences.extend(leader.filter(|_| !has_won).map(|leader| format!("{leader} is in first place.")));
+    let has_won =
+        headlines.iter().any(|event| is_flag(event, "checkered") && !event.cars.is_empty());
+    sentences
+        .extend(leader.filter(|_| !has_won).map(|leader| format!("{leader} is in first place.")));
     sentences.join(" ")
 }
 

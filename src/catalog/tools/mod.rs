@@ -32,7 +32,6 @@ pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
         ToolEntry::of::<race::GetCar>(),
         ToolEntry::of::<race::SummarizeRecentEvents>(),
         ToolEntry::of::<race::ListSessions>(),
-
         // Chat.
         ToolEntry::of::<chat::SearchChat>(),
         ToolEntry::of::<chat::RecentChat>(),

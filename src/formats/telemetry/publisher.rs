@@ -222,7 +222,7 @@ pub struct Incident {
     pub team_total: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum PitEvent {
     #[serde(alias = "ENTER", alias = "Enter")]

@@ -93,7 +93,10 @@ impl Engine {
     pub fn brief(&mut self, info: &SessionInfo, mark: Mark, out: &mut Vec<Output>) -> bool {
         if self
             .briefed
-            .is_some_and(|known| known.hash == mark.hash || (known.at > mark.at && known.dated)) { return false; }
+            .is_some_and(|known| known.hash == mark.hash || (known.at > mark.at && known.dated))
+        {
+            return false;
+        }
         let first = self.briefed.replace(mark).is_none();
         let session = info.session(self.session_num).cloned().unwrap_or_default();
         let classes = || info.roster.entries.iter().map(|entry| entry.class_id);

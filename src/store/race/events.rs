@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use rusqlite::{Params, Row, params};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{SessionKey, TakeId};
 use super::columns::Json;
+use super::{SessionKey, TakeId};
 use crate::race::{Event, EventKind, Facts, Participant, Source, Stamp};
 use crate::search::fold;
 use crate::store::{Result, Snapshot, Tx};
@@ -111,8 +111,15 @@ impl Snapshot<'_> {
     }
 
     /// A car's incident points according to its last incident up to `until`.
-    pub fn reported_points(&self, session: SessionKey, car: &str, until: Time) -> Result<Option<u32>> {
-        Ok(self.row(sql!("race/reported_points"), params![session, car, until], |row| row.get(0))?.flatten())
+    pub fn reported_points(
+        &self,
+        session: SessionKey,
+        car: &str,
+        until: Time,
+    ) -> Result<Option<u32>> {
+        Ok(self
+            .row(sql!("race/reported_points"), params![session, car, until], |row| row.get(0))?
+            .flatten())
     }
 
     /// The sequence number of the event stored last, or 0.

@@ -30,7 +30,13 @@ struct Stint {
 impl<'a> Ledger<'a> {
     pub fn new(tx: &'a Tx<'a>, take: &Take) -> Self {
         let Take { session, source, id, .. } = *take;
-        Self { tx, session, source, take: id.filter(|_| source != Source::Publisher), told: Vec::new() }
+        Self {
+            tx,
+            session,
+            source,
+            take: id.filter(|_| source != Source::Publisher),
+            told: Vec::new(),
+        }
     }
 
     pub fn write(&mut self, outputs: impl IntoIterator<Item = Output>) -> Result<()> {
@@ -39,16 +45,36 @@ impl<'a> Ledger<'a> {
             match output {
                 Output::Field(field) => self.put_field(&field)?,
                 Output::Lap(lap) => self.put_lap(&lap)?,
-                Output::Event(event) => self.told.push(tx.put_event(session, source, take, &event)?),
-                Output::Retraction(event) => tx.remove_event(&tx.event_id(session, source, &event)?)?,
+                Output::Event(event) => {
+                    self.told.push(tx.put_event(session, source, take, &event)?)
+                }
+                Output::Retraction(event) => {
+                    tx.remove_event(&tx.event_id(session, source, &event)?)?
+                }
                 Output::Roster(at, roster) => {
-                    tx.execute(sql!("race/put_roster"), params![session, source, take, at, Json(roster)])?;
+                    tx.execute(
+                        sql!("race/put_roster"),
+                        params![session, source, take, at, Json(roster)],
+                    )?;
                 }
                 Output::State(at, sequence, state) => {
-                    tx.execute(sql!("race/put_state"), params![session, source, take, at, sequence, Json(state)])?;
+                    tx.execute(
+                        sql!("race/put_state"),
+                        params![session, source, take, at, sequence, Json(state)],
+                    )?;
                 }
                 Output::Stint { stamp, driver: Participant { car, name }, lap, relief } => {
-                    let params = params![session, source, take, car, stamp.at, stamp.session_s, name, lap, relief];
+                    let params = params![
+                        session,
+                        source,
+                        take,
+                        car,
+                        stamp.at,
+                        stamp.session_s,
+                        name,
+                        lap,
+                        relief
+                    ];
                     tx.execute(sql!("race/put_stint"), params)?;
                     self.tell_driver_changes(&car, stamp)?;
                 }
@@ -88,13 +114,25 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn remove_field(&self, session_s: f64) -> Result<()> {
-        self.tx.execute(sql!("race/remove_field"), params![self.session, self.source, session_s]).map(drop)
+        self.tx
+            .execute(sql!("race/remove_field"), params![self.session, self.source, session_s])
+            .map(drop)
     }
 
     fn put_lap(&self, lap: &Lap) -> Result<()> {
         let Lap { driver, lap, time_s, ended_at, end_seen, position } = lap;
-        let params =
-            params![self.session, self.source, self.take, end_seen, driver.car, lap, driver.name, time_s, ended_at, position];
+        let params = params![
+            self.session,
+            self.source,
+            self.take,
+            end_seen,
+            driver.car,
+            lap,
+            driver.name,
+            time_s,
+            ended_at,
+            position
+        ];
         self.tx.execute(sql!("race/put_lap"), params).map(drop)
     }
 
@@ -106,7 +144,11 @@ impl<'a> Ledger<'a> {
             let (take, at, session_s, driver, lap, relief) = row.try_into()?;
             Ok(Stint { take, stamp: Stamp { at, session_s }, driver, lap, relief })
         };
-        let stints = tx.rows(sql!("race/stints_around"), params![session, source, car, stamp.at, stamp.session_s], read)?;
+        let stints = tx.rows(
+            sql!("race/stints_around"),
+            params![session, source, car, stamp.at, stamp.session_s],
+            read,
+        )?;
         for (before, stint) in stints.iter().zip(stints.iter().skip(1)) {
             let facts = Facts { previous_driver: Some(before.driver.clone()), ..Facts::default() };
             let cars = vec![Participant { car: car.into(), name: stint.driver.clone() }];

@@ -16,5 +16,5 @@ pub use events::{EventFilter, StoredEvent};
 pub use ledger::Ledger;
 pub use publishing::Host;
 pub use scene::Scene;
-pub use takes::{Take, TakeId};
 pub use sessions::{CURRENT_FOR_S, Session, SessionKey};
+pub use takes::{Take, TakeId};

@@ -21,7 +21,8 @@ impl Snapshot<'_> {
 
     /// The times of the first and last records in `span`.
     pub fn records_span(&self, span: Span) -> Result<Option<Span>> {
-        let ends = self.row(sql!("race/records_span"), [span.start, span.end], |row| row.try_into())?;
+        let ends =
+            self.row(sql!("race/records_span"), [span.start, span.end], |row| row.try_into())?;
         let (first, last): (Option<Time>, Option<Time>) = ends.unwrap_or_default();
         Ok(first.zip(last).map(|(first, last)| Span::new(first, last)))
     }

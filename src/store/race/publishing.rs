@@ -37,7 +37,11 @@ impl Snapshot<'_> {
     }
 
     /// Hands `take` each record in `span`, in order, with its ordinal.
-    pub fn each_record(&self, span: Span, mut take: impl FnMut(Mark, u32, Published) -> Result<()>) -> Result<()> {
+    pub fn each_record(
+        &self,
+        span: Span,
+        mut take: impl FnMut(Mark, u32, Published) -> Result<()>,
+    ) -> Result<()> {
         let mut statement = self.db.prepare_cached(sql!("race/records_between"))?;
         let mut rows = statement.query([span.start, span.end])?;
         while let Some(row) = rows.next()? {
@@ -59,7 +63,8 @@ impl Tx<'_> {
     /// Returns the time at which it stands, which for a record read before is the time it had then.
     pub fn put_record(&self, mark: Mark, ordinal: u32, record: &Published) -> Result<Time> {
         let (hash, subject) = (mark.hash.cast_signed(), record.subject() as u8);
-        let params = params![hash, mark.at, subject, ordinal, mark.dated, record.car_idx(), Json(record)];
+        let params =
+            params![hash, mark.at, subject, ordinal, mark.dated, record.car_idx(), Json(record)];
         self.value(sql!("race/put_record"), params)
     }
 

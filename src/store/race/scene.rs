@@ -107,12 +107,7 @@ impl Snapshot<'_> {
         self.value(sql!("race/saw_every_stop"), params![session, Source::Frames, scene.as_of])
     }
 
-    pub fn roster(
-        &self,
-        session: SessionKey,
-        source: Source,
-        at: Time,
-    ) -> Result<Option<Roster>> {
+    pub fn roster(&self, session: SessionKey, source: Source, at: Time) -> Result<Option<Roster>> {
         let roster: Option<Json<_>> =
             self.value(sql!("race/roster_at"), params![session, source, at])?;
         Ok(roster.map(|Json(roster)| roster))
@@ -125,7 +120,9 @@ impl Snapshot<'_> {
         at: Option<Time>,
     ) -> Result<Option<Scene>> {
         let Some(field) = self.field(session.key, source, at)? else { return Ok(None) };
-        let roster = self.roster(session.key, source, at.unwrap_or(field.at.plus_seconds(CURRENT_FOR_S)))?.unwrap_or_default();
+        let roster = self
+            .roster(session.key, source, at.unwrap_or(field.at.plus_seconds(CURRENT_FOR_S)))?
+            .unwrap_or_default();
         Ok(Some(Scene {
             as_of: field.at,
             source,

@@ -97,28 +97,51 @@ impl Snapshot<'_> {
 
     /// `None` if the session has been pruned.
     pub fn session_span(&self, session: SessionKey) -> Result<Option<Span>> {
-        self.row(sql!("race/session_span"), [session], |row| Ok(Span::new(row.get(0)?, row.get(1)?)))
+        self.row(sql!("race/session_span"), [session], |row| {
+            Ok(Span::new(row.get(0)?, row.get(1)?))
+        })
     }
 
     /// The offline session that was running `at` a time, with `session_s` on its clock.
-    pub fn offline_session(&self, scope: &str, part: &str, at: Time, session_s: f64) -> Result<Option<SessionKey>> {
+    pub fn offline_session(
+        &self,
+        scope: &str,
+        part: &str,
+        at: Time,
+        session_s: f64,
+    ) -> Result<Option<SessionKey>> {
         let params = params![scope, part, at, at.plus_seconds(-session_s)];
         self.row(sql!("race/offline_session"), params, |row| row.get(0))
     }
 
     /// The sessions with results of the same start and part that list `entrant`, and whether each
     /// lacks a subsession.
-    pub fn same_results(&self, started: Time, part: &str, entrant: &str) -> Result<Vec<(SessionKey, bool)>> {
+    pub fn same_results(
+        &self,
+        started: Time,
+        part: &str,
+        entrant: &str,
+    ) -> Result<Vec<(SessionKey, bool)>> {
         self.rows(sql!("race/same_results"), params![started, part, entrant], |row| row.try_into())
     }
 
     /// The last take to begin by `session_s`.
-    pub fn take_until(&self, session: SessionKey, source: Source, session_s: f64) -> Result<Option<Take>> {
+    pub fn take_until(
+        &self,
+        session: SessionKey,
+        source: Source,
+        session_s: f64,
+    ) -> Result<Option<Take>> {
         self.row(sql!("race/take_until"), params![session, source, session_s], Take::read)
     }
 
     /// The first take to begin after `session_s`.
-    pub fn take_after(&self, session: SessionKey, source: Source, session_s: f64) -> Result<Option<Take>> {
+    pub fn take_after(
+        &self,
+        session: SessionKey,
+        source: Source,
+        session_s: f64,
+    ) -> Result<Option<Take>> {
         self.row(sql!("race/take_after"), params![session, source, session_s], Take::read)
     }
 
@@ -127,7 +150,11 @@ impl Snapshot<'_> {
     }
 
     pub fn results_take(&self, session: SessionKey) -> Result<Option<Take>> {
-        self.row(sql!("race/take_of_file"), params![session, Source::Results, None::<FileId>], Take::read)
+        self.row(
+            sql!("race/take_of_file"),
+            params![session, Source::Results, None::<FileId>],
+            Take::read,
+        )
     }
 
     /// A file from which the take can be made again.
@@ -158,15 +185,25 @@ impl Tx<'_> {
 
     /// Brings a session up to date after a change to its takes within `span`. `arrived` is when a
     /// daemon saw the change happen.
-    pub fn settle_session(&self, session: SessionKey, span: Span, arrived: Option<Time>) -> Result<()> {
+    pub fn settle_session(
+        &self,
+        session: SessionKey,
+        span: Span,
+        arrived: Option<Time>,
+    ) -> Result<()> {
         self.execute(sql!("race/sum_up_session"), [session])?;
         self.execute(sql!("race/name_offline_session"), [session])?;
         let lead_s = if arrived.is_some() { LIVE_LEAD_S } else { 0.0 };
         let near = span.widened(EVENT_DELAY_S);
         // A single car's file is from another PC, whose clock may be anywhere.
         let whole = self.session_span(session)?.map_or(near, |whole| whole.union(near));
-        for (source, span) in [(Source::Publisher, near), (Source::SessionText, near), (Source::SingleCar, whole)] {
-            self.execute(sql!("race/outrank_events"), params![session, source, span.start, span.end, lead_s])?;
+        for (source, span) in
+            [(Source::Publisher, near), (Source::SessionText, near), (Source::SingleCar, whole)]
+        {
+            self.execute(
+                sql!("race/outrank_events"),
+                params![session, source, span.start, span.end, lead_s],
+            )?;
         }
         if let Some(arrived) = arrived {
             // A record that took its time of arrival says nothing of the other clock.
@@ -215,9 +252,12 @@ impl Tx<'_> {
 
     /// Deletes every take that reading `file` will make again. Their sessions keep their keys.
     pub fn remove_takes_of(&self, file: FileId) -> Result<()> {
-        let mut sessions: Vec<SessionKey> = self.rows(sql!("race/remove_takes_of_file"), [file], |row| row.get(0))?;
+        let mut sessions: Vec<SessionKey> =
+            self.rows(sql!("race/remove_takes_of_file"), [file], |row| row.get(0))?;
         sessions.dedup();
-        sessions.into_iter().try_for_each(|session| self.execute(sql!("race/sum_up_session"), [session]).map(drop))
+        sessions
+            .into_iter()
+            .try_for_each(|session| self.execute(sql!("race/sum_up_session"), [session]).map(drop))
     }
 
     /// `file` holds all of a take that was made from another.

@@ -15,7 +15,8 @@ impl Snapshot<'_> {
     /// The newest text in `span` up to `at`, else its first; and the time of the next after `at`.
     pub fn text_for(&self, span: Span, at: Time) -> Result<Option<(Mark, Option<Time>)>> {
         self.row(sql!("race/text_for"), [span.start, at, span.end], |row| {
-            let mark = Mark { at: row.get(0)?, dated: true, hash: row.get::<_, i64>(1)?.cast_unsigned() };
+            let mark =
+                Mark { at: row.get(0)?, dated: true, hash: row.get::<_, i64>(1)?.cast_unsigned() };
             Ok((mark, row.get(2)?))
         })
     }
@@ -32,7 +33,9 @@ impl Snapshot<'_> {
 impl Tx<'_> {
     /// Returns whether it is new.
     pub fn add_text(&self, at: Time, lineup_hash: u64, info: &SessionInfo) -> Result<bool> {
-        Ok(self.execute(sql!("race/add_text"), params![at, lineup_hash.cast_signed(), Json(info)])? > 0)
+        Ok(self
+            .execute(sql!("race/add_text"), params![at, lineup_hash.cast_signed(), Json(info)])?
+            > 0)
     }
 
     pub fn save_file_text(&self, file: FileId, info: &SessionInfo) -> Result<()> {

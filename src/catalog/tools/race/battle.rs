@@ -79,11 +79,13 @@ impl Tool for GetCurrentBattle {
     fn run(context: &Context, input: Input) -> Result<Output, ToolError> {
         let (about, moment) = input.when.resolve(context)?;
         let Input { top_n_pairs, max_distance_m, for_position_only, .. } = input;
-        let mut output = Output { about, top_n_requested: top_n_pairs, max_distance_m, ..Output::default() };
+        let mut output =
+            Output { about, top_n_requested: top_n_pairs, max_distance_m, ..Output::default() };
         let Some(moment) = moment else { return Ok(output) };
         let Moment { session, scene, .. } = &moment;
         output.roster_size = scene.roster.entries.len();
-        output.racing = session.is_race() && scene.source != Source::SessionText && scene.state.allows_racing();
+        output.racing =
+            session.is_race() && scene.source != Source::SessionText && scene.state.allows_racing();
 
         let field = scene.field.as_ref().filter(|_| scene.source == Source::Frames);
         let battles = if let Some((field, track_m)) = field.zip(session.track_m) {
@@ -99,10 +101,17 @@ impl Tool for GetCurrentBattle {
         } else {
             Vec::new()
         };
-        let wanted = |battle: &Battle| battle.distance_m <= max_distance_m && (battle.for_position || !for_position_only);
+        let wanted = |battle: &Battle| {
+            battle.distance_m <= max_distance_m && (battle.for_position || !for_position_only)
+        };
         for battle in battles.into_iter().filter(wanted) {
-            let pitting = |entry| field.is_none().then(|| is_pitting(context, &moment, entry)).unwrap_or(Ok(false));
-            if output.pairs.len() < top_n_pairs && !pitting(&battle.focus)? && !pitting(&battle.other)? {
+            let pitting = |entry| {
+                field.is_none().then(|| is_pitting(context, &moment, entry)).unwrap_or(Ok(false))
+            };
+            if output.pairs.len() < top_n_pairs
+                && !pitting(&battle.focus)?
+                && !pitting(&battle.other)?
+            {
                 output.pairs.push(pair(context, &moment, battle)?);
             }
         }
@@ -115,14 +124,17 @@ fn is_pitting(context: &Context, moment: &Moment, entry: &Entry) -> Result<bool,
     let stops = context.db.pit_stops(moment.session.key, &entry.car, moment.until())?;
     let lap = moment.standing(&entry.car).and_then(|line| line.lap);
     // The record of its exit may have been missed, but no pit lane is a lap long.
-    let long_ago = |entered: Option<u32>| lap.zip(entered).is_some_and(|(now, then)| now > then + 1);
+    let long_ago =
+        |entered: Option<u32>| lap.zip(entered).is_some_and(|(now, then)| now > then + 1);
     Ok(stops.last().is_some_and(|stop| stop.facts.left_lane != Some(true) && !long_ago(stop.lap)))
 }
 
 fn pair(context: &Context, moment: &Moment, battle: Battle) -> Result<Pair, ToolError> {
     let Battle { focus, other, distance_m, relation, for_position } = battle;
     let mut gap_s = None;
-    if let Some(field) = moment.scene.field.as_ref().filter(|_| moment.scene.source == Source::Frames) {
+    if let Some(field) =
+        moment.scene.field.as_ref().filter(|_| moment.scene.source == Source::Frames)
+    {
         let find = |entry: &Entry| field.cars.iter().find(|car| Some(car.idx) == entry.idx);
         if let Some((ahead, behind)) = find(&other).zip(find(&focus)) {
             gap_s = context.db.gaps(moment.session.key, field).on_road(ahead, behind)?;

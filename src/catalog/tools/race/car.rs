@@ -98,13 +98,27 @@ impl Tool for GetCar {
         let line = moment.standing(car).cloned().unwrap_or_default();
 
         let mut drivers = db.drivers(session, car, until)?;
-        let unseen: Vec<_> = line.drivers.into_iter().filter(|name| !drivers.contains(name)).collect();
+        let unseen: Vec<_> =
+            line.drivers.into_iter().filter(|name| !drivers.contains(name)).collect();
         drivers.extend(unseen);
-        let filter = EventFilter { span: Span::new(Time::MIN, until), car: Some(car), newest: EVENTS, ..EventFilter::default() };
-        let events = db.events(session, filter)?.into_iter().map(|stored| EventItem::new(context, stored, until));
+        let filter = EventFilter {
+            span: Span::new(Time::MIN, until),
+            car: Some(car),
+            newest: EVENTS,
+            ..EventFilter::default()
+        };
+        let events = db
+            .events(session, filter)?
+            .into_iter()
+            .map(|stored| EventItem::new(context, stored, until));
         let events = events.collect::<Result<_, _>>()?;
         let timed = |lap: Lap| Some(TimedLap { lap: lap.lap, time_s: lap.time_s? });
-        let stop = |Event { stamp, lap, facts, .. }| Stop { entered_at: stamp.at, lap, lane_s: facts.lane_s, stationary_s: facts.stationary_s };
+        let stop = |Event { stamp, lap, facts, .. }| Stop {
+            entered_at: stamp.at,
+            lap,
+            lane_s: facts.lane_s,
+            stationary_s: facts.stationary_s,
+        };
         Ok(Output {
             about,
             pos: line.pos,

@@ -77,7 +77,8 @@ impl EventItem {
     pub fn new(context: &Context, stored: StoredEvent, until: Time) -> Result<Self, ToolError> {
         let event = stored.event.as_of(until);
         // A chat burst is on the viewers' clock already.
-        let delay_s = if event.kind == EventKind::ChatBurst { 0.0 } else { context.config.broadcast_delay_s };
+        let delay_s =
+            if event.kind == EventKind::ChatBurst { 0.0 } else { context.config.broadcast_delay_s };
         let seen = event.stamp.at.plus_seconds(delay_s);
         let reaction = Span::new(seen, seen.plus_seconds(REACTION_S));
         Ok(Self {
@@ -106,7 +107,11 @@ impl Tool for SummarizeRecentEvents {
     fn run(context: &Context, input: Input) -> Result<Output, ToolError> {
         let (about, moment) = input.when.resolve(context)?;
         let Some(moment) = moment else {
-            return Ok(Output { about, summary: "No race data was recorded by then.".into(), ..Output::default() });
+            return Ok(Output {
+                about,
+                summary: "No race data was recorded by then.".into(),
+                ..Output::default()
+            });
         };
         let car = input.car.map(|car| moment.find_car(context, &car)).transpose()?;
         let filter = EventFilter {
@@ -115,17 +120,31 @@ impl Tool for SummarizeRecentEvents {
             kinds: &input.kinds,
             ..EventFilter::default()
         };
-        let as_then = |stored: StoredEvent| StoredEvent { event: stored.event.as_of(moment.until()), ..stored };
-        let stored: Vec<_> = context.db.events(moment.session.key, filter)?.into_iter().map(as_then).collect();
+        let as_then = |stored: StoredEvent| StoredEvent {
+            event: stored.event.as_of(moment.until()),
+            ..stored
+        };
+        let stored: Vec<_> =
+            context.db.events(moment.session.key, filter)?.into_iter().map(as_then).collect();
         let mut counts = BTreeMap::new();
         for stored in &stored {
             *counts.entry(stored.event.kind.name().into()).or_default() += 1;
         }
         let leader = leader(&moment).filter(|_| car.is_none() && input.kinds.is_empty());
-        let summary = recap(&stored.iter().map(|stored| &stored.event).collect::<Vec<_>>(), leader.as_ref());
+        let summary =
+            recap(&stored.iter().map(|stored| &stored.event).collect::<Vec<_>>(), leader.as_ref());
         let unlisted = stored.len().saturating_sub(input.limit);
-        let events = stored.into_iter().skip(unlisted).map(|stored| EventItem::new(context, stored, moment.until()));
-        Ok(Output { about, summary, counts, events: events.collect::<Result<_, _>>()?, narrative: None })
+        let events = stored
+            .into_iter()
+            .skip(unlisted)
+            .map(|stored| EventItem::new(context, stored, moment.until()));
+        Ok(Output {
+            about,
+            summary,
+            counts,
+            events: events.collect::<Result<_, _>>()?,
+            narrative: None,
+        })
     }
 }
 

@@ -68,7 +68,9 @@ impl Tool for GetFastestPractice {
         let (about, moment) = input.when.resolve(context)?;
         let standings = moment.map(|moment| moment.scene.standings).unwrap_or_default();
         let has_best = standings.iter().any(|line| line.best_lap_s.is_some());
-        let timed = |line: Standing| Some((if has_best { line.best_lap_s } else { line.last_lap_s }?, line));
+        let timed = |line: Standing| {
+            Some((if has_best { line.best_lap_s } else { line.last_lap_s }?, line))
+        };
         let mut ranked: Vec<_> = standings.into_iter().filter_map(timed).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (count, fastest_s) = (ranked.len(), ranked.first().map_or(0.0, |first| first.0));

@@ -49,10 +49,15 @@ impl Tool for GetSessionHistory {
     fn run(context: &Context, input: Input) -> Result<Output, ToolError> {
         let (about, moment) = input.when.resolve(context)?;
         let changes = match moment {
-            Some(moment) => context.db.state_changes(moment.session.key, moment.until(), input.limit)?,
+            Some(moment) => {
+                context.db.state_changes(moment.session.key, moment.until(), input.limit)?
+            }
             None => Vec::new(),
         };
-        let items: Vec<_> = changes.into_iter().map(|(at, state)| Change { at, flags: state.flags().names(), state }).collect();
+        let items: Vec<_> = changes
+            .into_iter()
+            .map(|(at, state)| Change { at, flags: state.flags().names(), state })
+            .collect();
         Ok(Output { about, count: items.len(), items })
     }
 }

@@ -46,7 +46,11 @@ pub struct SessionName {
 
 impl From<&Session> for SessionName {
     fn from(session: &Session) -> Self {
-        Self { id: session.id.clone(), track: session.track.clone(), session_type: session.session_type.clone() }
+        Self {
+            id: session.id.clone(),
+            track: session.track.clone(),
+            session_type: session.session_type.clone(),
+        }
     }
 }
 
@@ -62,7 +66,11 @@ impl When {
     pub fn resolve(&self, context: &Context) -> Result<(About, Option<Moment>), ToolError> {
         let at = self.at.as_deref().map(|at| Time::parse(at, &context.config.timezone)).transpose();
         let at = at.map_err(|error| ToolError::Validation(format!("at: {error}")))?;
-        let unknown = |id| ToolError::NotFound(format!("no session has the id {id:.80}; list_sessions gives the ids"));
+        let unknown = |id| {
+            ToolError::NotFound(format!(
+                "no session has the id {id:.80}; list_sessions gives the ids"
+            ))
+        };
         let session = match &self.session {
             Some(id) => Some(context.db.session(id)?.ok_or_else(|| unknown(id))?),
             None => context.db.default_session(at)?,
@@ -95,7 +103,8 @@ impl Moment {
     pub fn about(&self, context: &Context, as_of: Time) -> About {
         let is_current = |data: Time, then: Time| then.seconds_since(data) <= CURRENT_FOR_S;
         // The sim PC's clock may be wrong, but data that has just arrived is live whatever it says.
-        let just_arrived = self.session.appended_at.is_some_and(|arrived| is_current(arrived, context.now));
+        let just_arrived =
+            self.session.appended_at.is_some_and(|arrived| is_current(arrived, context.now));
         let live = just_arrived && is_current(as_of, self.session.span.end);
         let stale = !live && !is_current(as_of, self.at.unwrap_or(context.now));
         About { session: Some((&self.session).into()), as_of: Some(as_of), stale }
@@ -103,17 +112,33 @@ impl Moment {
 
     /// The car with a number, or else the only one whose driver or team has `wanted` in their name.
     pub fn find_car(&self, context: &Context, wanted: &str) -> Result<Entry, ToolError> {
-        let entries = self.scene.roster.entries.iter().chain(self.scene.standings.iter().map(|line| &line.entry));
+        let entries = self
+            .scene
+            .roster
+            .entries
+            .iter()
+            .chain(self.scene.standings.iter().map(|line| &line.entry));
         let number = wanted.trim().trim_start_matches('#');
         if let Some(entry) = entries.clone().find(|entry| entry.car == number) {
             return Ok(entry.clone());
         }
         // Car 7 is not the driver whose name ends in a 7.
-        let part = Some(plain(wanted)).filter(|_| !number.bytes().all(|byte| byte.is_ascii_digit()));
+        let part =
+            Some(plain(wanted)).filter(|_| !number.bytes().all(|byte| byte.is_ascii_digit()));
         let mut names = context.db.all_drivers(self.session.key, self.until())?;
-        let listed = self.scene.standings.iter().flat_map(|line| line.drivers.iter().map(|name| (&line.entry, name)));
-        let current = entries.clone().flat_map(|entry| [&entry.name].into_iter().chain(&entry.team).map(move |name| (entry, name)));
-        names.extend(current.chain(listed).map(|(entry, name)| Participant { car: entry.car.clone(), name: name.clone() }));
+        let listed = self
+            .scene
+            .standings
+            .iter()
+            .flat_map(|line| line.drivers.iter().map(|name| (&line.entry, name)));
+        let current = entries.clone().flat_map(|entry| {
+            [&entry.name].into_iter().chain(&entry.team).map(move |name| (entry, name))
+        });
+        names.extend(
+            current
+                .chain(listed)
+                .map(|(entry, name)| Participant { car: entry.car.clone(), name: name.clone() }),
+        );
 
         let fit = |named: &Participant| closeness(&plain(&named.name), part.as_deref()?);
         let best = names.iter().filter_map(fit).max();
@@ -122,11 +147,17 @@ impl Moment {
         names.dedup_by(|a, b| a.car == b.car);
         if names.len() > 1 {
             let choices: Vec<_> = names.iter().map(ToString::to_string).collect();
-            return Err(ToolError::Validation(format!("{wanted:.80} fits several cars; give a number: {}", choices.join(", "))));
+            return Err(ToolError::Validation(format!(
+                "{wanted:.80} fits several cars; give a number: {}",
+                choices.join(", ")
+            )));
         }
-        let found = names.first().and_then(|named| entries.clone().find(|entry| entry.car == named.car));
+        let found =
+            names.first().and_then(|named| entries.clone().find(|entry| entry.car == named.car));
         found.cloned().ok_or_else(|| {
-            ToolError::NotFound(format!("no car in this session has the number or name {wanted:.80}; get_roster lists them"))
+            ToolError::NotFound(format!(
+                "no car in this session has the number or name {wanted:.80}; get_roster lists them"
+            ))
         })
     }
 }

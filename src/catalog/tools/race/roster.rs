@@ -50,7 +50,11 @@ impl Tool for GetRoster {
 
     fn run(context: &Context, when: When) -> Result<Output, ToolError> {
         let (about, moment) = when.resolve(context)?;
-        let drivers: Vec<_> = moment.iter().flat_map(|moment| &moment.scene.roster.entries).map(Driver::from).collect();
+        let drivers: Vec<_> = moment
+            .iter()
+            .flat_map(|moment| &moment.scene.roster.entries)
+            .map(Driver::from)
+            .collect();
         Ok(Output { about, count: drivers.len(), drivers })
     }
 }

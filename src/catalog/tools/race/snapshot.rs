@@ -173,8 +173,12 @@ impl Tool for GetLiveSnapshot {
             standings_top: placed().take(TOP).map(Placed::from).collect(),
             leaderboard: leaderboard(context, &moment, placed().take(TOP))?,
             lap_timing_top: fastest(&scene.standings),
-            positions: placed().filter_map(|line| Some((line.entry.car.clone(), line.pos?))).collect(),
-            gaps_s: placed().filter_map(|line| Some((line.entry.car.clone(), line.gap_leader_s?))).collect(),
+            positions: placed()
+                .filter_map(|line| Some((line.entry.car.clone(), line.pos?)))
+                .collect(),
+            gaps_s: placed()
+                .filter_map(|line| Some((line.entry.car.clone(), line.gap_leader_s?)))
+                .collect(),
             incidents_recent: recent(context, &moment, EventKind::Incident, RecentIncident::new)?,
             pits_recent: recent(context, &moment, EventKind::PitStop, RecentStop::new)?,
             stint: context.db.stint(moment.session.key, None, moment.until())?,
@@ -224,10 +228,15 @@ impl RecentStop {
     }
 }
 
-fn leaderboard<'a>(context: &Context, moment: &Moment, lines: impl Iterator<Item = &'a Standing>) -> Result<Vec<Leader>, ToolError> {
+fn leaderboard<'a>(
+    context: &Context,
+    moment: &Moment,
+    lines: impl Iterator<Item = &'a Standing>,
+) -> Result<Vec<Leader>, ToolError> {
     let complete = context.db.saw_every_stop(moment.session.key, &moment.scene)?;
     let leader = |line: &Standing| {
-        let stops = context.db.count_pit_stops(moment.session.key, &line.entry.car, moment.until())?;
+        let stops =
+            context.db.count_pit_stops(moment.session.key, &line.entry.car, moment.until())?;
         Ok(Leader {
             pos: line.pos,
             car: line.entry.car.clone(),
@@ -242,9 +251,13 @@ fn leaderboard<'a>(context: &Context, moment: &Moment, lines: impl Iterator<Item
 }
 
 fn fastest(standings: &[Standing]) -> Vec<Timed> {
-    let has_time = |line: &&Standing| line.best_lap_s.or(line.last_lap_s).or(line.current_lap_time_s).is_some();
+    let has_time = |line: &&Standing| {
+        line.best_lap_s.or(line.last_lap_s).or(line.current_lap_time_s).is_some()
+    };
     let mut timed: Vec<_> = standings.iter().filter(has_time).collect();
-    timed.sort_by(|a, b| a.best_lap_s.unwrap_or(f64::INFINITY).total_cmp(&b.best_lap_s.unwrap_or(f64::INFINITY)));
+    timed.sort_by(|a, b| {
+        a.best_lap_s.unwrap_or(f64::INFINITY).total_cmp(&b.best_lap_s.unwrap_or(f64::INFINITY))
+    });
     let lines = timed.into_iter().take(TOP).map(|line| Timed {
         who: line.into(),
         lap: line.lap,
@@ -256,16 +269,37 @@ fn fastest(standings: &[Standing]) -> Vec<Timed> {
     lines.collect()
 }
 
-fn recent<T>(context: &Context, moment: &Moment, kind: EventKind, item: fn(Recent, Facts) -> T) -> Result<Vec<T>, ToolError> {
-    let filter = EventFilter { span: Span::new(Time::MIN, moment.until()), car: None, kinds: &[kind], newest: RECENT };
-    let items = context.db.events(moment.session.key, filter)?.into_iter().map(|StoredEvent { id, event, .. }| {
-        let event = event.as_of(moment.until());
-        let who = event.cars.into_iter().next().map(|driver| Who {
-            car_idx: moment.scene.roster.entries.iter().find(|entry| entry.car == driver.car).and_then(|entry| entry.idx),
-            car: Some(driver.car),
-            name: Some(driver.name),
-        });
-        item(Recent { id, at: event.stamp.at, who: who.unwrap_or_default(), lap: event.lap }, event.facts)
-    });
+fn recent<T>(
+    context: &Context,
+    moment: &Moment,
+    kind: EventKind,
+    item: fn(Recent, Facts) -> T,
+) -> Result<Vec<T>, ToolError> {
+    let filter = EventFilter {
+        span: Span::new(Time::MIN, moment.until()),
+        car: None,
+        kinds: &[kind],
+        newest: RECENT,
+    };
+    let items = context.db.events(moment.session.key, filter)?.into_iter().map(
+        |StoredEvent { id, event, .. }| {
+            let event = event.as_of(moment.until());
+            let who = event.cars.into_iter().next().map(|driver| Who {
+                car_idx: moment
+                    .scene
+                    .roster
+                    .entries
+                    .iter()
+                    .find(|entry| entry.car == driver.car)
+                    .and_then(|entry| entry.idx),
+                car: Some(driver.car),
+                name: Some(driver.name),
+            });
+            item(
+                Recent { id, at: event.stamp.at, who: who.unwrap_or_default(), lap: event.lap },
+                event.facts,
+            )
+        },
+    );
     Ok(items.collect())
 }

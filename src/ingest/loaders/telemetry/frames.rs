@@ -73,7 +73,11 @@ impl Recording {
         }
         (self.take.span.end, self.take.last_s) = (mark.at, frame.session_s());
         self.take.dated |= mark.dated;
-        if self.outputs.is_empty() { Ok(()) } else { Ledger::new(tx, &self.take).write(self.outputs.drain(..)) }
+        if self.outputs.is_empty() {
+            Ok(())
+        } else {
+            Ledger::new(tx, &self.take).write(self.outputs.drain(..))
+        }
     }
 
     fn touch(&mut self, tx: &Tx, at: Time) -> store::Result<()> {
@@ -106,7 +110,8 @@ pub fn describe(take: &mut Take, info: &SessionInfo, session_num: u32) {
 impl Reading<'_> {
     /// Picks up the take that the file's last turn was recording.
     pub(super) fn recall_lane(&mut self) -> store::Result<()> {
-        let Some(Place { session: Some(session), source, session_s, .. }) = self.progress.place else {
+        let Some(Place { session: Some(session), source, session_s, .. }) = self.progress.place
+        else {
             return Ok(());
         };
         if self.tx.session_span(session)?.is_none() {
@@ -137,10 +142,15 @@ impl Reading<'_> {
         }
         let Some(mut place) = self.place_of(mark, frame)? else { return Ok(()) };
         let session_s = place.session_s;
-        let on_course = |take: &Take| (Some(take.session), take.source) == (place.session, place.source);
+        let on_course =
+            |take: &Take| (Some(take.session), take.source) == (place.session, place.source);
         let keeps_lane = match &self.lane {
-            Some(Lane::Recording(recording)) => on_course(&recording.take) && recording.goes_on_to(session_s),
-            Some(Lane::Passing(take)) => on_course(take) && (take.first_s..=take.last_s).contains(&session_s),
+            Some(Lane::Recording(recording)) => {
+                on_course(&recording.take) && recording.goes_on_to(session_s)
+            }
+            Some(Lane::Passing(take)) => {
+                on_course(take) && (take.first_s..=take.last_s).contains(&session_s)
+            }
             None => false,
         };
         if !keeps_lane {
@@ -156,7 +166,10 @@ impl Reading<'_> {
             }
             (Some(Lane::Passing(take)), _) => {
                 place.shadowed = take.file != Some(self.file.id);
-                if place.shadowed && session_s == take.last_s && place.unbroken_since_s <= take.first_s {
+                if place.shadowed
+                    && session_s == take.last_s
+                    && place.unbroken_since_s <= take.first_s
+                {
                     self.tx.note_copy(take, self.file.id)?;
                 }
             }
@@ -173,10 +186,14 @@ impl Reading<'_> {
         let session_num = frame.session_num().unwrap_or_else(|| info.likely_session());
         let source = if frame.is_single_car() { Source::SingleCar } else { Source::Frames };
         let last = self.progress.place.take();
-        let last = last.filter(|last| (&last.scope, last.session_num, last.source) == (&info.scope, session_num, source));
+        let last = last.filter(|last| {
+            (&last.scope, last.session_num, last.source) == (&info.scope, session_num, source)
+        });
         let step_s = last.as_ref().map_or(f64::NAN, |last| session_s - last.session_s);
         let session = match last {
-            Some(last) if step_s.abs() <= HOLE_S && (last.session.is_some() || self.is_pruned(at)) => {
+            Some(last)
+                if step_s.abs() <= HOLE_S && (last.session.is_some() || self.is_pruned(at)) =>
+            {
                 return Ok(Some(Place { at, session_s, ..last }));
             }
             // With no clock to say otherwise, a later frame is of the same session.
@@ -184,19 +201,43 @@ impl Reading<'_> {
             _ => self.session_of(info, session_num, mark, session_s)?,
         };
         let (scope, unbroken_since_s) = (info.scope.clone(), session_s);
-        Ok(Some(Place { scope, at, session_num, source, session, session_s, unbroken_since_s, shadowed: false }))
+        Ok(Some(Place {
+            scope,
+            at,
+            session_num,
+            source,
+            session,
+            session_s,
+            unbroken_since_s,
+            shadowed: false,
+        }))
     }
 
-    fn session_of(&self, info: &SessionInfo, session_num: u32, mark: Mark, session_s: f64) -> store::Result<Option<SessionKey>> {
+    fn session_of(
+        &self,
+        info: &SessionInfo,
+        session_num: u32,
+        mark: Mark,
+        session_s: f64,
+    ) -> store::Result<Option<SessionKey>> {
         let part = info.part(session_num);
-        if info.offline && mark.dated && let Some(session) = self.tx.offline_session(&info.scope, &part, mark.at, session_s)? {
+        if info.offline
+            && mark.dated
+            && let Some(session) =
+                self.tx.offline_session(&info.scope, &part, mark.at, session_s)?
+        {
             return Ok(Some(session));
         }
         self.sim_session(info, &part, mark)
     }
 
     /// The session of a subsession, or an offline one that begins with the record at `mark`.
-    pub(super) fn sim_session(&self, info: &SessionInfo, part: &str, mark: Mark) -> store::Result<Option<SessionKey>> {
+    pub(super) fn sim_session(
+        &self,
+        info: &SessionInfo,
+        part: &str,
+        mark: Mark,
+    ) -> store::Result<Option<SessionKey>> {
         let scope = &info.scope;
         let id = match (info.offline, mark.dated) {
             (false, _) => format!("{scope}-{part}"),
@@ -213,10 +254,16 @@ impl Reading<'_> {
         let own = Some(self.file.id);
         let before = self.tx.take_until(session, source, session_s)?;
         let before = before.filter(|before| session_s - before.last_s <= HOLE_S);
-        let mut take = Take { first_s: session_s, last_s: session_s, ordinal: session_num, ..Take::new(session, source, own, mark.at) };
+        let mut take = Take {
+            first_s: session_s,
+            last_s: session_s,
+            ordinal: session_num,
+            ..Take::new(session, source, own, mark.at)
+        };
         let mut engine = None;
         if let Some(before) = before {
-            let following = place.shadowed && self.arrived.is_some() && session_s - before.last_s < HANDOVER_S;
+            let following =
+                place.shadowed && self.arrived.is_some() && session_s - before.last_s < HANDOVER_S;
             if session_s <= before.last_s || following {
                 return Ok(Some(Lane::Passing(before.into())));
             }
@@ -231,7 +278,9 @@ impl Reading<'_> {
         let engine = engine.unwrap_or_else(|| Engine::new(session_num, source, stamp));
         let recording = Recording::of(self.tx, take, engine)?;
         // The file's own time is running backwards.
-        let is_late = |next: &Take| recording.is_new && next.file == own && next.first_s - session_s <= HOLE_S;
+        let is_late = |next: &Take| {
+            recording.is_new && next.file == own && next.first_s - session_s <= HOLE_S
+        };
         Ok((!recording.next.as_ref().is_some_and(is_late)).then_some(Lane::Recording(recording)))
     }
 
@@ -239,7 +288,9 @@ impl Reading<'_> {
     fn join_next_take(&mut self) -> store::Result<()> {
         let Some(Lane::Recording(recording)) = &mut self.lane else { return Ok(()) };
         let Take { session, source, last_s, .. } = recording.take;
-        while let Some(next) = recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S) {
+        while let Some(next) =
+            recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S)
+        {
             match self.tx.take_holder(next)? {
                 // One frame of this file had a wild time.
                 _ if next.file == recording.take.file && next.first_s == next.last_s => {}

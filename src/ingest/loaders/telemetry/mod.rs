@@ -135,7 +135,13 @@ impl Reading<'_> {
     }
 
     /// Finds or adds a session. `None` if it was pruned: one that is still there is kept whole.
-    fn session(&self, id: &str, scope: &str, part: &str, at: Time) -> store::Result<Option<SessionKey>> {
+    fn session(
+        &self,
+        id: &str,
+        scope: &str,
+        part: &str,
+        at: Time,
+    ) -> store::Result<Option<SessionKey>> {
         match self.tx.session_key(id)? {
             None if !self.is_pruned(at) => self.tx.add_session(id, scope, part).map(Some),
             found => Ok(found),

@@ -42,11 +42,23 @@ pub fn work_through(tx: &Tx, file: FileId, arrived: Option<Time>) -> store::Resu
     // Events are replaced rather than deleted, so that subscribers do not hear of them again.
     let unconfirmed = tx.event_ids(Source::Publisher, span)?.into_iter().collect();
     let touched = tx.unpublish(span)?;
-    let mut run = Run { tx, hosts: hosts(tx, span)?, state, end: span.end, unconfirmed, touched, outputs: Vec::new() };
+    let mut run = Run {
+        tx,
+        hosts: hosts(tx, span)?,
+        state,
+        end: span.end,
+        unconfirmed,
+        touched,
+        outputs: Vec::new(),
+    };
     tx.each_record(span, |mark, ordinal, record| run.take(mark, ordinal, record))?;
     run.save_checkpoint()?;
-    let live = run.leave_session()?.map(|state| state.take.session).filter(|_| changed.end == span.end);
-    tx.remove_checkpoints(Span::new(start.plus_seconds(-SILENCE_S), span.end.plus_seconds(-CHECKPOINTS_S)))?;
+    let live =
+        run.leave_session()?.map(|state| state.take.session).filter(|_| changed.end == span.end);
+    tx.remove_checkpoints(Span::new(
+        start.plus_seconds(-SILENCE_S),
+        span.end.plus_seconds(-CHECKPOINTS_S),
+    ))?;
     run.unconfirmed.iter().try_for_each(|id| tx.remove_event(id))?;
     for session in run.touched.into_iter().collect::<HashSet<_>>() {
         tx.settle_session(session, span, arrived.filter(|_| Some(session) == live))?;
@@ -60,7 +72,10 @@ fn next_instant(time: Time) -> Time {
 }
 
 fn checkpoint_before(tx: &Tx, changed: Span) -> store::Result<Option<(Time, State)>> {
-    let before = Span::new(changed.start.plus_seconds(-SILENCE_S), Time::from_millis(changed.start.millis() - 1));
+    let before = Span::new(
+        changed.start.plus_seconds(-SILENCE_S),
+        Time::from_millis(changed.start.millis() - 1),
+    );
     let found: Option<(Time, State)> = tx.checkpoint(before)?;
     // The first roster also names the cars of the records before it.
     let has_roster = tx.first_record(Subject::Session, changed)?.is_some();
@@ -71,7 +86,9 @@ fn checkpoint_before(tx: &Tx, changed: Span) -> store::Result<Option<(Time, Stat
 fn up_to_silence(tx: &Tx, mut time: Time, step_s: f64) -> store::Result<Time> {
     loop {
         let within = Span::instant(time).union(Span::instant(time.plus_seconds(step_s)));
-        let found = tx.records_span(within)?.map(|found| if step_s < 0.0 { found.start } else { found.end });
+        let found = tx
+            .records_span(within)?
+            .map(|found| if step_s < 0.0 { found.start } else { found.end });
         match found {
             Some(further) if further != time => time = further,
             _ => return Ok(time),
@@ -82,7 +99,8 @@ fn up_to_silence(tx: &Tx, mut time: Time, step_s: f64) -> store::Result<Time> {
 /// Each host, and if it is known only by its results, the drivers in them.
 fn hosts(tx: &Tx, span: Span) -> store::Result<Vec<(Host, Vec<String>)>> {
     let with_drivers = |host: Host| {
-        let results = if host.source == Source::Results { tx.results(&host.session)? } else { Vec::new() };
+        let results =
+            if host.source == Source::Results { tx.results(&host.session)? } else { Vec::new() };
         Ok((host, results.into_iter().flat_map(|line| line.drivers).collect()))
     };
     tx.hosts(span.widened(JOIN_S))?.into_iter().map(with_drivers).collect()
@@ -141,12 +159,16 @@ impl Run<'_> {
         let fresh = if self.state.is_none() { Some(self.fresh_feed(at)?) } else { None };
         let feed = fresh.as_ref().or(self.state.as_ref().map(|state| &state.feed));
         let host = feed.and_then(|feed| self.host(at, feed, record));
-        let stays = |state: &mut State| host.map_or_else(|| !state.feed.is_ended_by(record), |host| host == state.take.session);
+        let stays = |state: &mut State| {
+            host.map_or_else(|| !state.feed.is_ended_by(record), |host| host == state.take.session)
+        };
         if let Some(state) = self.state.take_if(stays) {
             return Ok(state);
         }
         let (mut feed, twins) = match self.leave_session()? {
-            Some(State { feed, take, twins, .. }) => (feed, if take.span.start == at { twins + 1 } else { 0 }),
+            Some(State { feed, take, twins, .. }) => {
+                (feed, if take.span.start == at { twins + 1 } else { 0 })
+            }
             None => (fresh.unwrap_or_default(), 0),
         };
         feed.begin_session();
@@ -177,10 +199,12 @@ impl Run<'_> {
             let mut listed = feed.entrants.published.iter().flat_map(|roster| &roster.entries);
             Span::new(host.began, host.recorded.end).widened(JOIN_S).contains(at)
                 && kind.zip(its_kind).is_none_or(|(kind, its_kind)| kind == its_kind)
-                && (host.source != Source::Results || listed.any(|entry| drivers.contains(&entry.name)))
+                && (host.source != Source::Results
+                    || listed.any(|entry| drivers.contains(&entry.name)))
         };
         let distance = |host: &Host| {
-            let outside_ms = (host.recorded.start.millis() - at.millis()).max(at.millis() - host.recorded.end.millis());
+            let outside_ms = (host.recorded.start.millis() - at.millis())
+                .max(at.millis() - host.recorded.end.millis());
             (host.source == Source::Results, outside_ms.max(0), host.source)
         };
         let hosts = self.hosts.iter().filter(fits).map(|(host, _)| host);
@@ -190,8 +214,10 @@ impl Run<'_> {
     /// Without a roster of their own, records name their cars from the recording that they join.
     fn borrow_roster(&mut self, state: &mut State, at: Time) -> store::Result<()> {
         let due = state.borrowed_at.is_none_or(|then| at.seconds_since(then) >= BORROW_EVERY_S);
-        let recorded = |host: &&Host| host.session.key == state.take.session && host.source != Source::Results;
-        if due && state.feed.entrants.published.is_none()
+        let recorded =
+            |host: &&Host| host.session.key == state.take.session && host.source != Source::Results;
+        if due
+            && state.feed.entrants.published.is_none()
             && let Some(host) = self.hosts.iter().map(|(host, _)| host).find(recorded)
         {
             state.borrowed_at = Some(at);
@@ -214,7 +240,10 @@ impl Run<'_> {
         self.save_take()?;
         let Some(state) = &self.state else { return Ok(()) };
         let at = state.take.span.end;
-        self.tx.remove_checkpoints(Span::new(Time::from_millis(at.millis() - at.millis() % CHECKPOINT_MS), at))?;
+        self.tx.remove_checkpoints(Span::new(
+            Time::from_millis(at.millis() - at.millis() % CHECKPOINT_MS),
+            at,
+        ))?;
         self.tx.add_checkpoint(at, state)
     }
 

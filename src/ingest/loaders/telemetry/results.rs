@@ -10,7 +10,11 @@ use crate::store::race::{SessionKey, Take};
 use crate::time::Span;
 
 impl Reading<'_> {
-    pub(super) fn take_results(&mut self, mark: Mark, results: &Classification) -> store::Result<()> {
+    pub(super) fn take_results(
+        &mut self,
+        mark: Mark,
+        results: &Classification,
+    ) -> store::Result<()> {
         let span = Span::new(mark.at, results.ended.unwrap_or(mark.at).max(mark.at));
         let Some(session) = self.results_session(mark, span, results)? else { return Ok(()) };
         let mut take = Take {
@@ -39,20 +43,39 @@ impl Reading<'_> {
     }
 
     /// A renamed CSV file has lost its subsession, and is known by its start and its entrants.
-    fn results_session(&self, mark: Mark, span: Span, results: &Classification) -> store::Result<Option<SessionKey>> {
+    fn results_session(
+        &self,
+        mark: Mark,
+        span: Span,
+        results: &Classification,
+    ) -> store::Result<Option<SessionKey>> {
         let part = &results.part;
-        let entrant = results.placings.iter().map(|placing| placing.entry.name.as_str()).min().unwrap_or_default();
+        let entrant = results
+            .placings
+            .iter()
+            .map(|placing| placing.entry.name.as_str())
+            .min()
+            .unwrap_or_default();
         let twins = self.tx.same_results(mark.at, part, entrant)?;
         if let Some(subsession) = results.subsession {
             for (anonymous, _) in twins.into_iter().filter(|&(_, anonymous)| anonymous) {
                 self.tx.remove_session(anonymous)?;
             }
-            return self.session(&format!("{subsession}-{part}"), &subsession.to_string(), part, span.end);
+            return self.session(
+                &format!("{subsession}-{part}"),
+                &subsession.to_string(),
+                part,
+                span.end,
+            );
         }
         if let Some(&(twin, _)) = twins.first() {
             return Ok(Some(twin));
         }
-        let content = if mark.dated { xxh3_64(format!("{} {entrant}", mark.at).as_bytes()) } else { mark.hash };
+        let content = if mark.dated {
+            xxh3_64(format!("{} {entrant}", mark.at).as_bytes())
+        } else {
+            mark.hash
+        };
         self.session(&format!("results-{content:016x}-{part}"), "results", part, span.end)
     }
 }

@@ -65,11 +65,18 @@ impl Reading<'_> {
         }
         let at = mark.at;
         let eligible = Span::new(at.plus_seconds(-session_s), at).widened(BORROW_MARGIN_S);
-        if !self.text.as_ref().is_some_and(|text| text.serves.is_some_and(|serves| serves.contains(at))) {
+        if !self
+            .text
+            .as_ref()
+            .is_some_and(|text| text.serves.is_some_and(|serves| serves.contains(at)))
+        {
             let held = self.text.take();
             if let Some((mark, next)) = self.tx.text_for(eligible, at)? {
                 let soon = at.plus_seconds(HOLE_S);
-                let serves = Some(Span::new(at, next.map_or(soon, |next| soon.min(next.plus_seconds(-0.001)))));
+                let serves = Some(Span::new(
+                    at,
+                    next.map_or(soon, |next| soon.min(next.plus_seconds(-0.001))),
+                ));
                 let info = match held.filter(|held| held.mark == mark) {
                     Some(held) => Some(held.info),
                     None => self.tx.text(mark)?,
@@ -84,12 +91,18 @@ impl Reading<'_> {
 
     pub(super) fn take_text(&mut self, mark: Mark, info: SessionInfo) -> store::Result<()> {
         let lineup_hash = info.lineup_hash();
-        let new_lineup = std::mem::replace(&mut self.progress.text.lineup_hash, lineup_hash) != lineup_hash;
-        if new_lineup && !self.is_pruned(mark.at) && self.tx.add_text(mark.at, lineup_hash, &info)? {
+        let new_lineup =
+            std::mem::replace(&mut self.progress.text.lineup_hash, lineup_hash) != lineup_hash;
+        if new_lineup
+            && !self.is_pruned(mark.at)
+            && self.tx.add_text(mark.at, lineup_hash, &info)?
+        {
             self.recall_borrowers(mark)?;
         }
         let place = self.progress.place.as_ref();
-        if !place.is_some_and(|place| place.scope == info.scope && mark.at.seconds_since(place.at) <= HOLE_S) {
+        if !place.is_some_and(|place| {
+            place.scope == info.scope && mark.at.seconds_since(place.at) <= HOLE_S
+        }) {
             self.take_text_alone(mark, &info, new_lineup)?;
         } else if let Some(Lane::Recording(recording)) = &mut self.lane {
             recording.brief(self.tx, &info, mark)?;
@@ -113,11 +126,21 @@ impl Reading<'_> {
     }
 
     /// With no frames beside it, a text still gives the roster and the sim's scoring.
-    fn take_text_alone(&mut self, mark: Mark, info: &SessionInfo, new_lineup: bool) -> store::Result<()> {
+    fn take_text_alone(
+        &mut self,
+        mark: Mark,
+        info: &SessionInfo,
+        new_lineup: bool,
+    ) -> store::Result<()> {
         let session_num = info.likely_session();
         let part = info.part(session_num);
         let session = match &self.progress.text.alone {
-            Some((scope, same, session)) if (scope, same) == (&info.scope, &part) && self.tx.session_span(*session)?.is_some() => Some(*session),
+            Some((scope, same, session))
+                if (scope, same) == (&info.scope, &part)
+                    && self.tx.session_span(*session)?.is_some() =>
+            {
+                Some(*session)
+            }
             _ => self.sim_session(info, &part, mark)?,
         };
         let Some(session) = session else { return Ok(()) };
@@ -135,7 +158,8 @@ impl Reading<'_> {
         (take.span.end, take.last_s, take.dated) = (mark.at, session_s, take.dated || mark.dated);
         self.tx.save_take(&mut take)?;
 
-        let (mut engine, mut outputs) = (Engine::new(session_num, Source::SessionText, mark.at.into()), Vec::new());
+        let (mut engine, mut outputs) =
+            (Engine::new(session_num, Source::SessionText, mark.at.into()), Vec::new());
         engine.brief(info, mark, &mut outputs);
         outputs.retain(|_| is_new || new_lineup);
         for output in &mut outputs {
