@@ -121,9 +121,9 @@ impl<'a> Input<'a> {
         Self::new(io::Cursor::new(bytes), len, file, Cursor::default(), u64::MAX)
     }
 
-    /// A trial turn from the cursor on. Its cursor and its problems are its own.
-    pub fn lookahead(&mut self, budget_bytes: u64) -> Input<'_> {
-        Input::new(&mut self.bytes, self.len, self.file.clone(), self.cursor.clone(), budget_bytes)
+    /// A trial turn from `cursor` on, which moves nothing and reports nothing.
+    pub fn lookahead(&mut self, cursor: Cursor, budget_bytes: u64) -> Input<'_> {
+        Input::new(&mut self.bytes, self.len, self.file.clone(), cursor, budget_bytes)
     }
 
     /// This turn has read its share, and the reader should stop at the end of a record.

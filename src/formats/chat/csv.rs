@@ -73,6 +73,13 @@ impl Table {
         Err(closest)
     }
 
+    /// Whether a last row's fault may be only that it is half written.
+    fn could_be_mended_by_more(&self, row: &Row) -> bool {
+        let ends_in_time = self.columns.last().copied().flatten().is_some_and(Column::is_time);
+        let cells = split(&row.text, self.separator, Quoting::Lenient).unwrap_or_default();
+        ends_in_time || cells.len() < self.columns.len()
+    }
+
     fn read_row(&mut self, row: &Row, sink: &mut Sink) -> Outcome {
         let cells = split(&row.text, self.separator, Quoting::Lenient).unwrap_or_default();
         let Some(last_filled) = cells.iter().rposition(|cell| !cell.trim().is_empty()) else {
@@ -126,8 +133,11 @@ pub fn read(input: &mut Input, table: &mut Table, sink: &mut Sink) -> io::Result
         if !row.terminated {
             if lines.input.file.settled && row.line > table.header_line {
                 sink.provisional = true;
-                // If it is half written it waits, and is no problem.
-                let _ = table.read_row(&row, sink);
+                if let Err(cause) = table.read_row(&row, sink)
+                    && !table.could_be_mended_by_more(&row)
+                {
+                    lines.input.refuse(format!("line {}: {cause}", row.line));
+                }
             }
             break;
         }

@@ -48,20 +48,14 @@ static ZONE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+|[^0-9\s,./-]+").expect("a valid pattern"));
-static YEAR_LAST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\b\d\d?[/-]\d\d?[/-](\d\d){1,2}(\b|T)").expect("a valid pattern")
-});
 
 /// Which orders of day and month a file's dates have proved.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct DayOrder {
     day_first: bool,
     month_first: bool,
-}
-
-/// Whether the text has anything like 03/04/2026 in it.
-pub fn may_be_ambiguous(text: &str) -> bool {
-    YEAR_LAST.is_match(text)
+    /// A date has been met that needs one of them.
+    needed: bool,
 }
 
 /// Reads a moment. One that names no zone or offset is in `zone`.
@@ -179,6 +173,10 @@ fn date(text: &str, order: &mut DayOrder) -> Outcome<civil::Date> {
 }
 
 impl DayOrder {
+    pub fn is_in_doubt(self) -> bool {
+        self.needed && !self.day_first && !self.month_first
+    }
+
     fn month_and_day(&mut self, first: i16, second: i16) -> Outcome<(i16, i16)> {
         let day_first = match (first, second) {
             (13..=31, 1..=12) => {
@@ -190,6 +188,7 @@ impl DayOrder {
                 false
             }
             (1..=12, 1..=12) if first != second && self.day_first == self.month_first => {
+                self.needed = true;
                 return Err("is ambiguous: the file's dates do not settle whether the day or \
                             the month comes first"
                     .into());

@@ -40,6 +40,12 @@ pub struct Walk {
     skipping: Option<Nesting>,
 }
 
+impl Walk {
+    pub fn is_in_wrapper(&self) -> bool {
+        self.wrapper.is_some()
+    }
+}
+
 /// Whether the text, which may be cut short, has a list of records in it.
 pub fn has_list(text: &str) -> bool {
     LIST_START.is_match(text)
@@ -50,13 +56,6 @@ pub fn list_in<'a>(object: &Object<'a>) -> Option<(&'static str, &'a RawValue)> 
     (LIST_KEYS.iter().filter_map(|&key| Some((key, object.get(key)?))))
         .find(|(_, value)| value.get().starts_with('['))
         .filter(|_| !Fields::from_json(object).missing().is_empty())
-}
-
-/// Whether the records begin before anything has named their channel.
-pub fn names_channel_late(head: &str) -> bool {
-    let before = LIST_START.split(head).next().unwrap_or(head);
-    head.trim_start().starts_with('{')
-        && !CHANNEL_KEYS.iter().any(|(key, _)| before.contains(&format!("\"{key}\"")))
 }
 
 pub fn read(input: &mut Input, saved: &mut Walk, sink: &mut Sink) -> io::Result<()> {

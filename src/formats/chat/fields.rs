@@ -87,6 +87,10 @@ pub struct Column {
 }
 
 impl Column {
+    pub fn is_time(self) -> bool {
+        matches!(self.role, Role::Time | Role::Date)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         let name: String =
             name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect();

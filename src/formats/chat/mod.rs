@@ -34,8 +34,8 @@ use sink::{Context, Sink};
 
 pub const PARSER_VERSION: u32 = 1;
 
-/// How far a survey looks for what the first records leave open.
-const SURVEY_BYTES: u64 = 32 << 20;
+const SURVEY_STEP_BYTES: u64 = 64 << 10;
+const MAX_SURVEY_BYTES: u64 = 32 << 20;
 
 /// The result of reading one record. An error is the message of its row in `problems`.
 type Outcome<T = ()> = Result<T, String>;
@@ -96,29 +96,26 @@ impl Reader {
             _ => sink::file_stem(&input.file.name),
         };
         let mut reader = Self { context: Context::new(channel), layout };
-        if dates::may_be_ambiguous(&head) {
-            // A 13/04 further on shows what the first 03/04 meant.
-            reader.context.day_order = reader.survey(input)?.day_order;
-        }
-        if matches!(reader.layout, Layout::Document(_)) && document::names_channel_late(&head) {
-            reader.context.channel = reader.survey(input)?.channel;
-        }
+        reader.survey(input)?;
         Ok(Some(reader))
     }
 
-    /// Reads ahead without taking anything, to learn what the file says only later.
-    fn survey(&self, input: &mut Input) -> io::Result<Context> {
-        let mut scout = self.clone();
-        let mut ahead = input.lookahead(SURVEY_BYTES);
-        loop {
+    /// Reads ahead, taking nothing, until the file has answered what its first records leave
+    /// open: a 13/04 shows what an earlier 03/04 meant, and a channel may be named at the end.
+    fn survey(&mut self, input: &mut Input) -> io::Result<()> {
+        let (mut scout, mut cursor) = (self.clone(), input.cursor.clone());
+        while cursor.offset < MAX_SURVEY_BYTES {
+            let mut ahead = input.lookahead(cursor, SURVEY_STEP_BYTES);
             scout.read(&mut ahead, &mut drop)?;
-            // Its problems are those that the survey is to settle, and must not cut it short.
-            let was_cut_short = ahead.has_more();
-            ahead.problems.clear();
-            if !was_cut_short || ahead.is_spent() {
-                return Ok(scout.context);
+            let awaits_channel = scout.context.channel == self.context.channel
+                && matches!(&scout.layout, Layout::Document(walk) if walk.is_in_wrapper());
+            if !ahead.has_more() || !(awaits_channel || scout.context.is_in_doubt()) {
+                break;
             }
+            cursor = ahead.cursor;
         }
+        self.context.learn_from(scout.context);
+        Ok(())
     }
 
     fn read(&mut self, input: &mut Input, out: &mut dyn FnMut(ChatRecord)) -> io::Result<()> {

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use super::dates::{self, DayOrder};
+use super::twitch_downloader::Video;
 use super::{Ban, ChatRecord, Message, Outcome};
 use crate::formats::Provenance;
 use crate::time::Time;
@@ -21,15 +22,24 @@ pub struct Context {
     /// For records that name none. It is kept, so that a rename does not split a stream in two.
     pub channel: Arc<str>,
     pub day_order: DayOrder,
-    /// The moment that offsets into a Twitch video count from.
-    pub video_start: Option<Time>,
+    pub video: Option<Video>,
     latest: Option<Time>,
 }
 
 impl Context {
     pub fn new(channel: &str) -> Self {
         let day_order = DayOrder::default();
-        Self { channel: channel.into(), day_order, video_start: None, latest: None }
+        Self { channel: channel.into(), day_order, video: None, latest: None }
+    }
+
+    /// Whether later records may yet change how the earlier ones are read.
+    pub fn is_in_doubt(&self) -> bool {
+        self.day_order.is_in_doubt() || self.video.is_some_and(Video::is_in_doubt)
+    }
+
+    /// Takes what holds for the whole file from a reading that went further.
+    pub fn learn_from(&mut self, later: Self) {
+        *self = Self { latest: self.latest, ..later };
     }
 }
 
@@ -59,7 +69,7 @@ pub struct Sink<'a> {
     pub context: &'a mut Context,
     /// The `timezone` setting.
     pub zone: TimeZone,
-    /// The record in hand may be half written. Only its message is passed on, marked as such.
+    /// The record in hand may be half written.
     pub provisional: bool,
     /// Bans with no time of their own and no message before them, until a message comes.
     early_bans: Vec<Ban>,
@@ -114,14 +124,14 @@ impl<'a> Sink<'a> {
     }
 
     pub fn deletion(&mut self, id: &str) {
-        if let Some(id) = filled(Some(id)).filter(|_| !self.provisional) {
+        if let Some(id) = filled(Some(id)) {
             (self.out)(ChatRecord::Deletion { id: id.into() });
         }
     }
 
     pub fn ban(&mut self, banned: Banned) {
         let (author_id, name) = (filled(banned.author_id), filled(banned.name));
-        if self.provisional || author_id.or(name).is_none() {
+        if author_id.or(name).is_none() {
             return;
         }
         let at = banned.at.or(self.context.latest);

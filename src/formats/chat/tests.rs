@@ -41,7 +41,7 @@ const SAMPLES: &[(&str, &str, &[&str])] = samples![
     "highlight.json" => [
         "20:00:00.500 #herontv Ann: first (id t1) (author 11)",
         "20:10:00.500 #herontv : ten minutes on (id t2)",
-        "20:30:00.000 #herontv bob: after an outage (id t3)",
+        "20:10:10.500 #herontv bob: deleted (id t3)",
         "delete t3",
     ],
     "discord.json" => [
@@ -257,6 +257,8 @@ fn rows_of_the_wrong_length_are_reported() {
 fn a_last_row_with_no_line_break_is_provisional() {
     gives("ts,user,text\n1773518400,a,hel", &["20:00:00.000 #a a: hel (provisional row)"], &[]);
     gives("ts,user,text\n1773518400,a", &[], &[]);
+    gives("user,text,ts\na,hello,17735", &[], &[]);
+    gives("ts,user,text\nsoon,a,hello", &[], &["line 2: the time \"soon\""]);
 }
 
 #[test]
@@ -270,6 +272,22 @@ fn a_later_date_settles_the_order_of_day_and_month() {
         &["20:00:00.000 #a a: y"],
         &["2: the time \"03/04/2026 20:00\" is am"],
     );
+}
+
+#[test]
+fn twitch_offsets_replace_the_stated_times_only_in_a_highlight() {
+    let video = |comments: [(u32, u32); 3]| {
+        let comments = comments.map(|(second, offset)| {
+            format!(
+                r#"{{"created_at":"2026-03-14T20:00:{second:02}Z","content_offset_seconds":{offset},
+                    "message":{{"body":"x"}}}}"#
+            )
+        });
+        let records = whole(format!("{{\"comments\":[\n{}]}}", comments.join(","))).records;
+        records.iter().map(|record| record[3..8].to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(video([(0, 100), (0, 103), (1, 200)]), ["00:00", "00:03", "01:40"]);
+    assert_eq!(video([(0, 100), (1, 103), (50, 110)]), ["00:00", "00:01", "00:50"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The comments of a Twitch video, as TwitchDownloader saves them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Outcome;
@@ -9,7 +9,23 @@ use super::sink::{Said, Sink};
 use crate::time::Time;
 
 /// Offsets are whole seconds, and chat reaches the video a little unevenly.
-const OFFSET_SLACK_S: f64 = 5.0;
+const OFFSET_SLACK_S: f64 = 15.0;
+
+/// In a highlight, `created_at` is when the comments were copied, all within seconds. That shows
+/// as a video running ahead of the clock, and then the offsets give the times.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Video {
+    start: Time,
+    is_highlight: bool,
+    /// Until the stated times pass this, they may yet prove false.
+    on_trial_until: Option<Time>,
+}
+
+impl Video {
+    pub fn is_in_doubt(self) -> bool {
+        !self.is_highlight && self.on_trial_until.is_some()
+    }
+}
 
 #[derive(Deserialize)]
 pub struct Comment<'a> {
@@ -53,21 +69,26 @@ impl Comment<'_> {
             at,
             ..Said::default()
         });
-        if let (Some(id), Some("deleted")) = (&self.id, self.state.as_deref()) {
-            sink.deletion(id);
+        if self.state.is_some_and(|state| !state.trim().eq_ignore_ascii_case("published")) {
+            sink.deletion(self.id.as_deref().unwrap_or_default());
         }
         Ok(())
     }
 
-    /// In a highlight, `created_at` is when the comments were copied, all within seconds. A video
-    /// cannot run ahead of the clock, so where it seems to, its offset gives the time.
     fn time(&self, sink: &mut Sink) -> Outcome<Time> {
         let (stated, offset_s) = (sink.time(&self.created_at)?, self.content_offset_seconds);
         if self.source.as_deref() == Some("comment") {
             return Ok(stated);
         }
-        let start = sink.context.video_start.get_or_insert(stated.plus_seconds(-offset_s));
-        let by_offset = start.plus_seconds(offset_s);
-        Ok(if by_offset.seconds_since(stated) > OFFSET_SLACK_S { by_offset } else { stated })
+        let video = sink.context.video.get_or_insert(Video {
+            start: stated.plus_seconds(-offset_s),
+            is_highlight: false,
+            on_trial_until: Some(stated.plus_seconds(OFFSET_SLACK_S)),
+        });
+        let by_offset = video.start.plus_seconds(offset_s);
+        video.on_trial_until.take_if(|until| stated > *until);
+        video.is_highlight |=
+            video.is_in_doubt() && by_offset.seconds_since(stated) > OFFSET_SLACK_S;
+        Ok(if video.is_highlight { by_offset } else { stated })
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use rusqlite::params;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::formats::chat::{Ban, Message};
 use crate::store::{Result, Snapshot, Tx};
@@ -11,7 +12,7 @@ use crate::time::Time;
 
 /// A username or channel as it is compared.
 pub(super) fn name_key(name: &str) -> String {
-    name.trim().trim_start_matches(['@', '#']).to_lowercase()
+    name.trim().trim_start_matches(['@', '#']).to_lowercase().nfc().collect()
 }
 
 #[derive(Clone, Copy)]
