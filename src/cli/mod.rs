@@ -6,6 +6,7 @@ mod completions;
 mod demo;
 mod index;
 mod prune;
+mod report;
 mod search;
 mod serve;
 mod simulate;
@@ -46,6 +47,7 @@ enum Command {
     Prune(prune::Prune),
     Completions(completions::Completions),
     Demo(demo::Demo),
+    Report(report::Report),
     #[command(hide = true)]
     Simulate(simulate::Simulate),
     #[command(hide = true, name = crate::ingest::splitter::COMMAND)]
@@ -82,6 +84,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
         Command::Restore(command) => command.run(own()?),
         Command::Prune(command) => command.run(own()?),
         Command::Completions(command) => command.run(),
+        Command::Report(command) => command.run(existing()?),
         Command::Simulate(command) => command.run(),
         Command::SplitRulebook(command) => command.run(),
     }

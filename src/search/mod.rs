@@ -3,6 +3,7 @@
 pub mod chat;
 mod fold;
 mod query;
+pub mod rules;
 
 pub use fold::fold;
 pub use query::{Query, Term};

@@ -7,6 +7,8 @@ pub mod race;
 pub mod chat;
 
 // Rules.
+pub mod propose_penalty;
+pub mod search_corpus;
 
 // Registry.
 pub(super) mod registry;
@@ -36,7 +38,8 @@ pub static ALL: LazyLock<Vec<ToolEntry>> = LazyLock::new(|| {
         ToolEntry::of::<chat::SearchChat>(),
         ToolEntry::of::<chat::RecentChat>(),
         // Rules.
-
+        ToolEntry::of::<search_corpus::SearchCorpus>(),
+        ToolEntry::of::<propose_penalty::ProposePenalty>(),
         // Registry.
         ToolEntry::of::<registry::GetSchema>(),
         ToolEntry::of::<registry::ListSchemas>(),

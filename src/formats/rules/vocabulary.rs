@@ -28,6 +28,9 @@ pub struct Topic {
     pub written: Vec<String>,
     #[serde(default)]
     pub near: Vec<String>,
+    /// The names of the sessions and settings in which it usually happens.
+    #[serde(default)]
+    pub during: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -37,7 +40,9 @@ pub enum Kind {
     #[default]
     #[serde(alias = "offense")]
     Offence,
-    /// When or where.
+    /// Practice, qualifying or the race.
+    Session,
+    /// A place, or a state of the race.
     Setting,
     Term,
 }

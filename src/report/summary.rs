@@ -1,0 +1,99 @@
+//! The top of the page: where and when, and the few things that everyone asks.
+
+use serde::Serialize;
+
+use super::chart::clock;
+use super::race::{Car, Race, Tag};
+use super::results::laps_complete;
+use crate::formats::telemetry::sim::Phase;
+use crate::race::{Source, lap_clock};
+
+#[derive(Serialize)]
+pub struct Summary {
+    track: String,
+    layout: Option<String>,
+    session_type: String,
+    session_id: String,
+    date: String,
+    facts: Vec<String>,
+    /// How far the results can be trusted.
+    status: &'static str,
+    cards: Vec<Card>,
+}
+
+#[derive(Serialize)]
+struct Card {
+    title: String,
+    car: Tag,
+    detail: Option<String>,
+}
+
+pub fn of(race: &Race) -> Summary {
+    let session = &race.session;
+    let started = session.span.start.timestamp().to_zoned_datetime(race.zone.clone());
+    Summary {
+        track: session.track.clone().unwrap_or_else(|| "Unknown track".into()),
+        layout: session.layout.clone(),
+        session_type: session.session_type.clone().unwrap_or_else(|| "Session".into()),
+        session_id: session.id.clone(),
+        date: started.strftime("%-d %B %Y, %H:%M %Z").to_string(),
+        facts: facts(race),
+        status: match (race.scene.source, is_over(race)) {
+            (Source::Results, _) => "Official results",
+            (Source::SingleCar, _) => "From one car's telemetry",
+            (_, true) => "As recorded, before any penalties",
+            (_, false) => "Not final: the order when the recording ends",
+        },
+        cards: cards(race),
+    }
+}
+
+fn is_over(race: &Race) -> bool {
+    race.scene.state.phase >= Some(Phase::Checkered)
+}
+
+fn facts(race: &Race) -> Vec<String> {
+    let counted =
+        |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+    let laps = race
+        .cars
+        .first()
+        .and_then(|leader| laps_complete(race, leader))
+        .filter(|_| race.session.is_race());
+    let length_s = race.session.span.end.seconds_since(race.session.span.start);
+    let conditions = race.scene.conditions;
+    let facts = [
+        Some(counted(race.cars.len(), "car")),
+        laps.map(|laps| counted(laps as usize, "lap")),
+        (length_s >= 1.0 && race.last_lap() > 0).then(|| format!("{} recorded", clock(length_s))),
+        race.session.track_m.map(|metres| format!("{:.2} km a lap", metres / 1000.0)),
+        conditions.air_temp_c.map(|celsius| format!("air {celsius:.0} °C")),
+        conditions.track_temp_c.map(|celsius| format!("track {celsius:.0} °C")),
+    ];
+    facts.into_iter().flatten().collect()
+}
+
+fn cards(race: &Race) -> Vec<Card> {
+    let card = |title: String, car: &Car, detail| Card { title, car: car.tag.clone(), detail };
+    let mut cards = Vec::new();
+    if race.session.is_race() && race.scene.source != Source::SingleCar {
+        let (alone, in_class) =
+            if is_over(race) { ("Winner", "winner") } else { ("Leader", "leader") };
+        for (class, cars) in race.classes() {
+            let title = class.map_or(alone.into(), |class| format!("{class} {in_class}"));
+            let first = cars.first().filter(|first| first.standing.pos.is_some());
+            cards.extend(first.map(|first| {
+                card(title, first, first.start.map(|place| format!("from P{place} on the grid")))
+            }));
+        }
+        let climbs = race.cars.iter().rev().filter_map(|car| Some((car, car.places_gained()?)));
+        if let Some((car, gained @ 2..)) = climbs.max_by_key(|climb| climb.1) {
+            cards.push(card("Biggest climb".into(), car, Some(format!("up {gained} places"))));
+        }
+    }
+    let bests = race.cars.iter().filter_map(|car| Some((car, car.best_lap_s()?)));
+    if let Some((car, best_s)) = bests.min_by(|a, b| a.1.total_cmp(&b.1)) {
+        cards.push(card("Fastest lap".into(), car, Some(lap_clock(best_s))));
+    }
+    cards
+}
