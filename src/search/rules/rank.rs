@@ -35,7 +35,7 @@ const LOOSE_COVERAGE: f64 = 0.35;
 const UNKNOWN_SHARE: f64 = 0.4;
 
 static PRESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i-u)\b(?:must|shall|should|may (?:not|only)|cannot|ha(?:ve|s) to|do not|don't|never|no |not (?:be )?(?:allowed|permitted|tolerated)|prohibit|forbid|banned|illegal|responsib|expected|required|penal|warning|disqualif|drive.through)";
+    let pattern = r"(?i-u)\b(?:must|shall|should|may (?:not|only)|cannot|ha(?:ve|s) to|do not|don't|never|no |not (?:be )?(?:allowed|permitted|tolerated)|prohibit|forbid|banned|illegal|responsib|expected|required|penal|warning|disqualif|drive[ -]through)";
     Regex::new(pattern).expect("a valid pattern")
 });
 
