@@ -1,14 +1,18 @@
 //! `racelog call`.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use serde_json::Value;
 
 use crate::catalog::{Context, ToolError, tools};
 use crate::config::Config;
+use crate::server::Client;
 use crate::store::Reader;
 use crate::time::Time;
+
+const STATUS_TOOL: &str = "get_status";
 
 /// Print one tool's answer as JSON, with or without a daemon
 #[derive(clap::Args)]
@@ -48,12 +52,23 @@ impl Call {
     }
 }
 
-/// A tool's whole answer, read straight from the database.
+/// A tool's whole answer. It is read straight from the database, except for the status, of which
+/// a running daemon knows more.
 pub fn answer(config: &Config, name: &str, arguments: Value) -> Result<Value, ToolError> {
     let tool = tools::find(name)?;
     let arguments = tool.input.check(arguments)?;
+    if let Some(status) = (name == STATUS_TOOL).then(|| daemon_status(config)).flatten() {
+        return Ok(status);
+    }
     Reader::open(&config.db)?
         .read(|db| tool.run(&Context { db, config, now: Time::now(), daemon: None }, arguments))
+}
+
+/// `None` unless a daemon answers, and for this same database.
+fn daemon_status(config: &Config) -> Option<Value> {
+    let status = Client::connect(&config.socket).ok()?.call(STATUS_TOOL, Value::Null).ok()?;
+    let theirs = Path::new(status["database"]["path"].as_str()?).canonicalize().ok()?;
+    (theirs == config.db.canonicalize().ok()?).then_some(status)
 }
 
 /// Also escapes the control characters that JSON allows and some terminals obey.

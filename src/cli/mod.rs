@@ -93,7 +93,7 @@ fn dispatch(command: Command, settings: Settings) -> anyhow::Result<ExitCode> {
 fn start_logging() {
     let filter = EnvFilter::try_from_env("RACELOG_LOG");
     tracing_subscriber::fmt()
-        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,racelog=info,rmcp=error")))
+        .with_env_filter(filter.unwrap_or_else(|_| EnvFilter::new("warn,racelog=info,rmcp=off")))
         .with_writer(io::stderr)
         .with_ansi(io::stderr().is_terminal())
         .with_target(false)

@@ -199,9 +199,9 @@ impl<'a> Converter<'a> {
         }
         let last =
             referrer["$ref"].as_str().and_then(|uri| uri.rsplit('/').next()).unwrap_or_default();
-        let stem = last.split('.').next().unwrap_or_default();
+        let stem = last.split(['.', '#']).find(|part| !part.is_empty()).unwrap_or("root");
         let mut name = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        while name.is_empty() || self.definitions.iter().any(|(taken, _)| *taken == name) {
+        while self.definitions.iter().any(|(taken, _)| *taken == name) {
             name = format!("{name}_{}", self.definitions.len());
         }
         self.definitions.push((name.clone(), target));
@@ -224,18 +224,18 @@ fn allows_type(schema: &Value, name: &str) -> bool {
 }
 
 fn nullable(mut schema: Value) -> Value {
-    let null = json!({"type": "null"});
+    let only_null = json!({"type": "null"});
     let is_typed = schema.get("type").is_some();
     if let Some(choices) =
         schema.get_mut("anyOf").and_then(Value::as_array_mut).filter(|_| !is_typed)
     {
-        if !choices.contains(&null) {
-            choices.push(null);
+        if !choices.contains(&only_null) {
+            choices.push(only_null);
         }
         return schema;
     }
     if !is_typed || ["const", "enum", "anyOf"].iter().any(|key| schema.get(key).is_some()) {
-        return json!({"anyOf": [schema, null]});
+        return json!({"anyOf": [schema, only_null]});
     }
     if !allows_type(&schema, "null") {
         let types =

@@ -68,6 +68,9 @@ impl Daemon {
         activated: Option<std::os::unix::net::UnixListener>,
     ) -> anyhow::Result<Option<SocketFile>> {
         let (shared, config) = (&self.shared, &self.shared.config);
+        if let Err(error) = builtin::write_all(config) {
+            tracing::warn!("cannot write the built-in schemas beside the database: {error}");
+        }
         http::start(shared).await?;
         let (listener, file) = match activated {
             Some(listener) => (UnixListener::from_std(listener)?, None),
@@ -82,9 +85,6 @@ impl Daemon {
         self.tasks.spawn(connection::accept_all(listener, Arc::clone(shared), self.tasks.clone()));
         tokio::spawn(systemd::watchdog(Arc::clone(&shared.ingest.health)));
         tokio::spawn(usage::save_regularly(Arc::clone(shared)));
-        if let Err(error) = builtin::write_all(config) {
-            tracing::warn!("cannot write the built-in schemas beside the database: {error}");
-        }
         Ok(file)
     }
 

@@ -170,3 +170,40 @@ impl Drop for Ticket {
         drop(withdrawn);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_query_that_nobody_waits_for_is_interrupted() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("racelog.db");
+        let _writer = crate::store::Writer::open(&path).unwrap();
+        let readers = Readers::open(&path).unwrap();
+        let ((started, is_running), (ended, why)) = (oneshot::channel(), oneshot::channel());
+        let endless = readers.run(&Lane::default(), Priority::Normal, |db| {
+            started.send(()).unwrap();
+            let error = std::iter::repeat_with(|| db.sessions()).find_map(Result::err);
+            ended.send(error.unwrap().to_string()).unwrap();
+            Ok(())
+        });
+        is_running.await.unwrap();
+        drop(endless);
+        assert_eq!(why.await.unwrap(), "interrupted");
+    }
+
+    #[tokio::test]
+    async fn a_panic_fails_one_call_and_costs_no_reader() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("racelog.db");
+        let _writer = crate::store::Writer::open(&path).unwrap();
+        let (readers, lane) = (Readers::open(&path).unwrap(), Lane::default());
+        for _ in 0..=READERS {
+            let failed = readers.run::<(), _>(&lane, Priority::Normal, |_| panic!("a bug")).await;
+            assert!(matches!(failed, Err(ToolError::Failed(_))));
+        }
+        let sessions = readers.run(&lane, Priority::Normal, |db| Ok(db.sessions()?)).await;
+        assert_eq!(sessions.unwrap(), []);
+    }
+}

@@ -32,6 +32,7 @@ impl Conversation {
         match method.as_str() {
             "initialize"
             | "notifications/initialized"
+            | "logging/setLevel"
             | "resources/subscribe"
             | "racelog/subscribe" => {
                 let message = whole();

@@ -1,11 +1,14 @@
 //! Each MCP method, answered from the catalog.
 
+use std::collections::BTreeSet;
+
 use rmcp::model::*;
 use rmcp::service::SubscriptionContext;
 use rmcp::{ErrorData, ServerHandler};
 use serde_json::{Value, json};
 
 use super::listing;
+use super::logging::SetLevel;
 use super::push::{Feed, ResourceWatch};
 use super::session::{MAX_SUBSCRIPTIONS, Request, Session, bounded, has_handshake};
 use crate::catalog::notifications::{self, NotificationEntry};
@@ -15,16 +18,16 @@ use crate::server::readers::Priority;
 type Reply<T> = Result<T, ErrorData>;
 type Page = Option<PaginatedRequestParams>;
 
-/// rmcp takes one of these for a custom method when its params are malformed.
-const STANDARD_METHODS: [&str; 7] = [
-    "initialize",
-    "completion/complete",
-    "prompts/get",
-    "resources/read",
-    "resources/subscribe",
-    "resources/unsubscribe",
-    "subscriptions/listen",
-];
+/// rmcp takes a standard method for a custom one when its params are malformed.
+fn is_standard(method: &str, request: &Request) -> bool {
+    match method {
+        "completion/complete" | "prompts/get" | "resources/read" | "subscriptions/listen" => true,
+        "initialize" | "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe" => {
+            has_handshake(request)
+        }
+        _ => false,
+    }
+}
 
 impl ServerHandler for Session {
     fn get_info(&self) -> ServerConfig {
@@ -41,6 +44,10 @@ impl ServerHandler for Session {
         hello.protocol_version = reply.protocol_version.clone();
         request.peer.set_peer_info(hello);
         Ok(reply)
+    }
+
+    async fn set_level(&self, wanted: SetLevel, request: Request) -> Reply<()> {
+        self.log_from(wanted, request)
     }
 
     async fn list_tools(&self, _: Page, _: Request) -> Reply<ListToolsResult> {
@@ -132,8 +139,7 @@ impl ServerHandler for Session {
 
     async fn listen(&self, stream: SubscriptionContext) -> Reply<()> {
         let _parked = self.park(stream.request_context())?;
-        let uris: std::collections::BTreeSet<_> =
-            stream.accepted().resource_subscriptions.iter().flatten().collect();
+        let uris: BTreeSet<_> = stream.accepted().resource_subscriptions.iter().flatten().collect();
         let watches =
             uris.into_iter().take(MAX_SUBSCRIPTIONS).map(|uri| self.tell_of_updates(&stream, uri));
         let forever = futures::future::join(futures::future::join_all(watches), stream.cancelled());
@@ -189,7 +195,7 @@ impl ServerHandler for Session {
             self.follow(feed, params, &request).await?;
         } else if let Some(feed) = notifications::ALL.iter().find(|feed| feed.unsubscribe == name) {
             self.unsubscribe_from(feed.method);
-        } else if STANDARD_METHODS.contains(&name) {
+        } else if is_standard(name, &request) {
             return Err(ErrorData::invalid_params(
                 format!("{name} has missing or malformed params"),
                 None,

@@ -34,6 +34,7 @@ pub fn server(config: &Config) -> ServerConfig {
     let has_prompts = !prompts::ALL.is_empty();
     let has_templates = resources::offered(config).any(|resource| resource.is_template());
     offers.tools = (!tools::ALL.is_empty()).then(Default::default);
+    offers.logging = Some(Default::default());
     offers.prompts = has_prompts.then(Default::default);
     offers.completions = (has_prompts || has_templates).then(Default::default);
     if resources::offered(config).next().is_some() {

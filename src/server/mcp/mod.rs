@@ -2,6 +2,7 @@
 
 mod handler;
 mod listing;
+mod logging;
 mod push;
 mod sampling;
 mod session;
