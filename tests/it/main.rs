@@ -3,3 +3,4 @@
 mod chat_formats;
 mod generated;
 mod harness;
+mod serving;
