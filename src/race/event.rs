@@ -153,6 +153,9 @@ pub struct Facts {
     pub other_status: Option<super::CarStatus>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_driver: Option<String>,
+    /// It happened during a hole in the recording, and is dated when the recording resumed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unseen: Option<bool>,
     /// The messages in a chat burst.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub messages: Option<u64>,
@@ -200,7 +203,7 @@ impl Event {
     }
 
     /// As it stood at `then`: a pit stop that was still under way has no outcome yet.
-    pub fn as_of(self, then: Time) -> Self {
+    pub fn seen_at(self, then: Time) -> Self {
         if self.facts.lane_s.is_none_or(|lane_s| self.stamp.at.plus_seconds(lane_s) <= then) {
             return self;
         }

@@ -42,9 +42,17 @@ fn is_flag(event: &Event, name: &str) -> bool {
 
 /// Of some kinds only the latest still holds, and telling of an earlier one would mislead.
 fn is_superseded(events: &[&Event], index: usize) -> bool {
-    let kind = events[index].kind;
-    matches!(kind, EventKind::LeadChange | EventKind::FastestLap | EventKind::Flag)
-        && events[index + 1..].iter().any(|later| later.kind == kind)
+    let event = events[index];
+    let mut later = events[index + 1..].iter().filter(|later| later.kind == event.kind);
+    match event.kind {
+        EventKind::LeadChange | EventKind::FastestLap | EventKind::Flag => later.next().is_some(),
+        EventKind::Overtake => later.any(|later| {
+            let same_place = (later.facts.position, &later.facts.class)
+                == (event.facts.position, &event.facts.class);
+            same_place || later.cars.iter().eq(event.cars.iter().rev())
+        }),
+        _ => false,
+    }
 }
 
 /// Its rank among kinds, then how near the front or how costly it was.

@@ -44,8 +44,14 @@ impl Standing {
 }
 
 /// A line for each car of the field. Gaps on track need history, and are left to [`super::Gaps`].
-pub fn field_standings(field: &Field, roster: &Roster, race: bool) -> Vec<Standing> {
+pub fn field_standings(
+    field: &Field,
+    roster: &Roster,
+    race: bool,
+    whole_field: bool,
+) -> Vec<Standing> {
     let leader = field.cars.first().copied().unwrap_or_default();
+    let over = race && field.official && field.state.is_checkered();
     let mut standings: Vec<Standing> = Vec::with_capacity(field.cars.len());
     for car in &field.cars {
         let entry = roster.get(car.idx).cloned().unwrap_or_else(|| Entry::new(car.idx, None, None));
@@ -55,8 +61,9 @@ pub fn field_standings(field: &Field, roster: &Roster, race: bool) -> Vec<Standi
         standings.push(Standing {
             pos: car.position,
             class_pos: car.position.map(|_| class_ahead.count() as u32 + 1),
-            lap: lap(car),
-            laps_down: laps_down(&leader, car, field.official).filter(|_| race),
+            lap: if over { car.laps_complete } else { lap(car) },
+            // Until the finish, scoring puts everyone a lap down as the leader crosses the line.
+            laps_down: laps_down(&leader, car, over).filter(|_| race && (over || !field.official)),
             gap_leader_s: if race {
                 car.scored_gap_s.filter(|_| field.official)
             } else {
@@ -65,10 +72,13 @@ pub fn field_standings(field: &Field, roster: &Roster, race: bool) -> Vec<Standi
             last_lap_s: car.last_lap_s,
             best_lap_s: car.best_lap_s,
             incident_points: car.incident_points,
-            status: Some(car.status),
+            status: Some(car.status).filter(|_| whole_field || car.progress.is_some()),
             entry,
             ..Standing::default()
         });
+    }
+    if let Some(first) = standings.first_mut().filter(|first| first.pos == Some(1)) {
+        first.gap_leader_s = Some(0.0);
     }
     Standing::difference_gaps(&mut standings);
     standings
@@ -81,9 +91,9 @@ fn lap(car: &FieldCar) -> Option<u32> {
     }
 }
 
-fn laps_down(leader: &FieldCar, car: &FieldCar, official: bool) -> Option<u32> {
+fn laps_down(leader: &FieldCar, car: &FieldCar, over: bool) -> Option<u32> {
     let distance = |car: &FieldCar| {
-        let running = car.progress.filter(|_| car.finished_s.is_none() && !official);
+        let running = car.progress.filter(|_| car.finished_s.is_none() && !over);
         running.or(car.laps_complete.map(f64::from))
     };
     Some((distance(leader)? - distance(car)?) as u32)

@@ -42,8 +42,10 @@ impl SimState {
 
     /// The flags that are for everyone. The rest are for the car on the recording PC.
     pub fn track_flags(&self) -> Flags {
-        let shown = [Flags::WHITE, Flags::RED, Flags::ONE_TO_GREEN, Flags::CAUTION].into_iter();
+        let shown = [Flags::WHITE, Flags::RED, Flags::CAUTION].into_iter();
         let flags = shown.fold(Flags::default(), |flags, flag| flags.with(flag, self.shows(flag)));
+        let flags =
+            flags.with(Flags::ONE_TO_GREEN, self.shows(Flags::ONE_TO_GREEN) && !self.is_green());
         flags.with(Flags::GREEN, self.is_green()).with(Flags::CHECKERED, self.is_checkered())
     }
 
@@ -105,6 +107,7 @@ pub struct SessionState {
     /// The session is running, with no caution, red or checkered flag.
     pub green: Option<bool>,
     pub pits_open: Option<bool>,
+    /// How the field lines up behind the pace car. It says nothing under green.
     pub pace_mode: Option<PaceMode>,
 }
 
@@ -121,7 +124,8 @@ impl SessionState {
         for (flag, shown) in stated {
             flags = shown.map_or(flags, |shown| flags.with(flag, shown));
         }
-        flags
+        // The sim leaves this bit on in sessions that have no start.
+        flags.with(Flags::ONE_TO_GREEN, flags.has(Flags::ONE_TO_GREEN) && self.green != Some(true))
     }
 
     /// Nothing says that the cars are kept from racing.

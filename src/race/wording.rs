@@ -67,7 +67,12 @@ pub fn sentence(kind: EventKind, lap: Option<u32>, cars: &[Participant], facts: 
         }
         EventKind::DriverChange => {
             let before = facts.previous_driver.as_deref().unwrap_or("another driver");
-            format!("Driver change: {car} has taken over from {before}")
+            let when = if facts.unseen.is_some() {
+                " at some point in a break in the recording"
+            } else {
+                on_lap.as_str()
+            };
+            format!("Driver change: {car} took over from {before}{when}")
         }
         EventKind::ChatBurst => format!(
             "Chat surged to {} messages in {} s, against a usual {} a minute",

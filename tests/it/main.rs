@@ -4,3 +4,4 @@ mod chat_formats;
 mod generated;
 mod harness;
 mod serving;
+mod race;

@@ -23,6 +23,9 @@ pub struct Status {
     pub folders: Vec<FolderStatus>,
     /// What ingest has yet to read. Answers may be incomplete until it is zero.
     pub behind: Backlog,
+    /// How far the sim PC's clock was ahead of this machine's when telemetry last arrived live,
+    /// less the time that it took to arrive. Null if none has.
+    pub sim_clock_offset_s: Option<f64>,
     /// What is wrong at present, each with its remedy.
     pub warnings: Vec<String>,
     /// The latest records and files that could not be read, newest first.
@@ -90,6 +93,7 @@ impl Tool for GetStatus {
             counts: db.counts()?,
             folders: Folder::ALL.map(folder_status).into(),
             behind,
+            sim_clock_offset_s: db.sim_clock_offset_s()?,
             warnings,
             recent_problems: db.recent_problems(RECENT_PROBLEMS)?,
         })

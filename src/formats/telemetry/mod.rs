@@ -178,3 +178,107 @@ fn read_document(input: &mut Input, format: Format, out: Sink) -> io::Result<()>
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::*;
+    use crate::race::{Engine, Feed, Source};
+
+    const TEXT: &str = "WeekendInfo:\n TrackLength: 1 km\nSessionInfo:\n Sessions:\n - SessionNum: 0\n   \
+        ResultsPositions:\n   - CarIdx: 0\n     Position: 1\nDriverInfo:\n DriverCarIdx: 0\n Drivers:\n - CarIdx: 0\n - CarIdx: 1\n";
+
+    fn binary() -> Vec<u8> {
+        let mut bytes = vec![0; 2 * 144];
+        let text_at = bytes.len();
+        let rows_at = text_at + TEXT.len();
+        for (at, value) in [
+            (0, 2),
+            (16, TEXT.len()),
+            (20, text_at),
+            (24, 1),
+            (28, 144),
+            (32, 1),
+            (36, 8),
+            (52, rows_at),
+            (144, 5),
+            (152, 1),
+        ] {
+            bytes[at..at + 4].copy_from_slice(&(value as i32).to_le_bytes());
+        }
+        bytes[160..171].copy_from_slice(b"SessionTime");
+        [&bytes, TEXT.as_bytes(), &1f64.to_le_bytes(), &2f64.to_le_bytes()].concat()
+    }
+
+    fn samples() -> Vec<Vec<u8>> {
+        let frame = |t| {
+            format!(
+                r#"{{"SessionTime":{t},"SessionState":4,"CarIdxLap":[{t},1],"CarIdxLapDistPct":[0.9{t},0.9],"CarIdxTrackSurface":[{t},3],"CarIdxPosition":[2,1]}}"#
+            )
+        };
+        let frames = (0..6).map(frame).collect::<Vec<_>>().join("\n");
+        let texts = [
+            format!("{}\n{frames}\n", serde_json::json!({"yaml": TEXT})),
+            r#"{"drivers":[{"CarIdx":1}]}
+               {"timestamp":9,"cars":[{"car_idx":1,"pos":1,"lap":2,"last_lap_s":9},{"car_idx":2,"pos":2}]}
+               {"event":"enter","car_idx":1,"lap":2}
+               {"cars":[{"car_idx":1,"pos":2},{"car_idx":2,"pos":1}]}"#.into(),
+            r#"{"subsession_id":1,"session_results":[{"results":[{"finish_position":0,"interval":1}]}]}"#.into(),
+            "Start Time,Track\n2026-01-01,T\n\nFin Pos,Name,Car #,Interval\n1,A,7,-1:02.5\n".into(),
+            TEXT.into(),
+        ];
+        texts.into_iter().map(String::into_bytes).chain([binary()]).collect()
+    }
+
+    /// Reads a file and runs the state machines on it. Returns the number of records.
+    fn run(bytes: &[u8]) -> usize {
+        let (mut engine, mut feed) =
+            (Engine::new(0, Source::Frames, Time::MIN.into()), Feed::default());
+        let (mut records, mut last_s, out) = (0, -1.0, &mut Vec::new());
+        let mut take = |mark: Mark, record| {
+            records += 1;
+            match record {
+                Record::SessionInfo(info) | Record::Preamble(info) => {
+                    _ = engine.brief(&info, mark, out)
+                }
+                Record::Frame(frame) if frame.session_s() > last_s => {
+                    last_s = frame.session_s();
+                    engine.advance(&frame, mark.at, out);
+                }
+                Record::Published(record, ordinal) => feed.apply(mark.at, ordinal, record, out),
+                _ => {}
+            }
+        };
+        read(&mut Input::of("a", bytes), &mut Resume::default(), &mut take).unwrap();
+        engine.field();
+        records
+    }
+
+    #[test]
+    fn the_samples_are_read_whole() {
+        assert_eq!(
+            samples().iter().map(|sample| run(sample)).collect::<Vec<_>>(),
+            [7, 4, 1, 1, 1, 3]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(3000))]
+
+        #[test]
+        fn nothing_panics_on_mutated_input(
+            mut bytes in prop::sample::select(samples()),
+            edits in prop::collection::vec((any::<Index>(), 0..3usize, prop::sample::select(vec![
+                &b""[..], b"-", b"9", b"1e308", b"32766", b"NaN", b"\n", b" ", b"- ", b"\"", b":", b"[", b"\xff", b"\0", b"\x7f",
+            ])), 1..5),
+        ) {
+            for (place, cut, insert) in edits {
+                let at = place.index(bytes.len());
+                bytes.splice(at..(at + cut).min(bytes.len()), insert.iter().copied());
+            }
+            run(&bytes);
+        }
+    }
+}

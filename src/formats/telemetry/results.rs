@@ -32,6 +32,8 @@ pub struct Classification {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Placing {
     pub entry: Entry,
+    /// From 1.
+    pub position: u32,
     pub class_position: Option<u32>,
     pub start_position: Option<u32>,
     pub drivers: Vec<String>,
@@ -43,13 +45,16 @@ pub struct Placing {
     pub reason_out: Option<String>,
 }
 
-/// Gives each car a number of its own, and a class position where the file has none.
+/// Sorts the cars, and gives each a number and a place of its own, and a place in its class.
 pub(super) fn completed(mut placings: Vec<Placing>) -> Result<Vec<Placing>, String> {
     if placings.len() > MAX_PLACINGS {
         return Err(format!("the results list more than {MAX_PLACINGS} cars"));
     }
-    let mut roster = Roster::default();
+    placings.sort_by_key(|placing| (placing.position == 0, placing.position));
+    let (mut roster, mut position) = (Roster::default(), 0);
     for (index, placing) in placings.iter_mut().enumerate() {
+        position = placing.position.max(position + 1);
+        placing.position = position;
         if placing.entry.car.is_empty() {
             placing.entry.car = format!("{}{index}", Entry::UNNUMBERED);
         }
@@ -173,6 +178,7 @@ impl Line {
                 class: self.car_class_short_name.or_else(|| listed_class?.short_name.clone()),
                 class_id: self.car_class_id,
             },
+            position: self.finish_position.map_or(0, |place| place + 1),
             class_position: self.finish_position_in_class.map(|place| place + 1),
             start_position: self.starting_position.map(|place| place + 1).filter(|_| race),
             laps_complete: self.laps_complete,
@@ -202,10 +208,10 @@ pub(super) fn parse(json: &str) -> Result<Vec<Classification>, String> {
     sessions.sort_by_key(|session| session.simsession_number);
     let timetable: Vec<_> =
         sessions.iter().map(|session| SessionKind::of(&session.type_name())).collect();
-    let classify = |(index, mut session): (usize, Session)| {
+    let classify = |(index, session): (usize, Session)| {
         let session_type = session.type_name();
         let race = SessionKind::of(&session_type) == SessionKind::Race;
-        session.results.sort_by_key(|line| line.finish_position.unwrap_or(u32::MAX));
+
         let placings =
             session.results.into_iter().map(|line| line.placing(&download.car_classes, race));
         Ok(Classification {

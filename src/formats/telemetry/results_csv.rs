@@ -56,13 +56,14 @@ impl<'a> Row<'a> {
         Ok(self.read(heading, decimal)?.and_then(sim::count))
     }
 
-    fn placing(self) -> Result<(u32, Placing), String> {
+    fn placing(self) -> Result<Placing, String> {
         let name = self.text(NAME).unwrap_or(Entry::UNKNOWN_DRIVER);
         // A team's own row has a negative customer id, and its drivers' rows follow.
         let is_team = self.text("custid").is_some_and(|id| id.starts_with('-'));
         let lapped =
             self.text("interval").is_some_and(|cell| cell.ends_with(['L', 'l']) || cell == "-");
-        let placing = Placing {
+        Ok(Placing {
+            position: self.count(FINISH)?.ok_or("the row has no `Fin Pos`")?,
             entry: Entry {
                 car: self.text(CAR).unwrap_or_default().into(),
                 name: name.into(),
@@ -79,8 +80,7 @@ impl<'a> Row<'a> {
             best_lap_s: self.read("fastestlaptime", seconds)?.and_then(sim::lap_time),
             incident_points: self.count("inc")?,
             reason_out: self.text("out").map(Into::into),
-        };
-        Ok((self.count(FINISH)?.ok_or("the row has no `Fin Pos`")?, placing))
+        })
     }
 }
 
@@ -111,7 +111,7 @@ pub fn parse(text: &str, input: &mut Input) -> Result<Classification, String> {
         .flexible(true)
         .trim(csv::Trim::All);
     let mut session = Classification::default();
-    let mut placings: Vec<(u32, Placing)> = Vec::new();
+    let mut placings: Vec<Placing> = Vec::new();
     let (mut headings, mut qualifying) = (Vec::new(), false);
     for cells in reader.from_reader(text.as_bytes()).records() {
         let cells = cells.map_err(|error| format!("the results cannot be read: {error}"))?;
@@ -147,14 +147,14 @@ pub fn parse(text: &str, input: &mut Input) -> Result<Classification, String> {
                 .into(),
         );
     }
-    placings.sort_by_key(|&(place, _)| place);
-    session.placings = completed(placings.into_iter().map(|(_, placing)| placing).collect())?;
+
+    session.placings = completed(placings)?;
     Ok(identified(session, named_session(&input.file.name), qualifying))
 }
 
-fn add(placings: &mut Vec<(u32, Placing)>, (place, placing): (u32, Placing)) {
+fn add(placings: &mut Vec<Placing>, placing: Placing) {
     match placings.last_mut() {
-        Some((last, car)) if *last == place && car.entry.car == placing.entry.car => {
+        Some(car) if (car.position, &car.entry.car) == (placing.position, &placing.entry.car) => {
             car.drivers.extend(placing.drivers);
             car.drivers.dedup();
         }

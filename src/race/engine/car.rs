@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Tick;
 use super::excursion::Excursion;
-use super::motion::{BLINK_S, Motion, Step};
+use super::motion::{Motion, Step};
 use super::pits::Visit;
 use super::sectors::{Sectors, Split};
 use super::timing::{Crossing, Timing};
@@ -70,8 +70,8 @@ pub struct Car {
     /// Frames show its points, and sooner than the session text does.
     points_in_frames: bool,
     incident: Option<Box<Incident>>,
-    /// When it was last seen on the road.
-    on_road: Stamp,
+    /// When it was last seen on the road, and its place in its class then.
+    on_road: (Stamp, Option<u32>),
     /// These three are about the frame in hand.
     #[serde(skip)]
     pub just_left_track: bool,
@@ -149,7 +149,9 @@ impl Car {
         {
             self.tell_lap(out);
         }
-        if self.timing.confirm(sample, tick.race, tick) {
+        // One car's file does not show which lap was its last, and the next is no lap of the race.
+        let all_count = tick.race && (tick.whole_field || !tick.state.is_checkered());
+        if self.timing.confirm(sample, all_count, tick) {
             self.tell_lap(out);
         }
         let clean = competing
@@ -164,7 +166,7 @@ impl Car {
             self.enter_pits(&step, sample, tick, out);
         }
         if status.is_on_road() {
-            self.on_road = tick.stamp();
+            self.on_road = (tick.stamp(), self.class_position);
         }
     }
 
@@ -173,9 +175,9 @@ impl Car {
         if !step.towed {
             self.visit = Some(Visit::begin(onset, step, sample).into());
         } else if tick.race {
-            // By now it may have lost places, and outside a race a reset is no news.
-            let position = onset.position.filter(|_| step.duration_s() <= BLINK_S);
-            let onset = Onset { stamp: self.on_road, position, ..onset };
+            // Outside a race, a reset is no news.
+            let (stamp, position) = self.on_road;
+            let onset = Onset { stamp, position, ..onset };
             out.push(onset.event(EventKind::Tow, None, Facts::default()).into());
         }
     }

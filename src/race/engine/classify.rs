@@ -46,14 +46,17 @@ pub fn field_cars(cars: &[Car], tick: &Tick, finish_unseen: bool) -> (bool, Vec<
         } else {
             is_placed(car).then_some(nth)
         };
-        FieldCar { position, ..field_car(car, leader_laps) }
+        FieldCar { position, ..field_car(car, leader_laps, finish_unseen) }
     });
     (official, lines.collect())
 }
 
-fn field_car(car: &Car, leader_laps: Option<u32>) -> FieldCar {
+fn field_car(car: &Car, leader_laps: Option<u32>, finish_unseen: bool) -> FieldCar {
     let score = car.score.unwrap_or_default();
-    let driven = car.motion.progress().map(|progress| progress as u32);
+    // After a finish that was not seen, the distance may include a cool-down lap.
+    let progress =
+        car.motion.progress().filter(|_| !finish_unseen || score.laps_complete.is_none());
+    let driven = progress.map(|progress| progress as u32);
     let on_lead_lap = score.laps_complete == leader_laps && leader_laps > Some(0);
     FieldCar {
         idx: car.idx,

@@ -107,7 +107,7 @@ impl Excursion {
             .verdict
             .or_else(|| self.judge(car, cars, over || tick.now_s - self.left_s >= VERDICT_S));
         if let Some(kind) = self.verdict.filter(|_| undecided || over) {
-            let mut facts = self.facts(kind, tick);
+            let mut facts = self.facts(kind, over, tick);
             if over && status.is_on_road() {
                 let places = car.class_position.zip(self.onset.position);
                 facts.places_lost = places.map(|(now, before)| i64::from(now) - i64::from(before));
@@ -148,14 +148,14 @@ impl Excursion {
         }
     }
 
-    fn facts(&self, kind: EventKind, tick: &Tick) -> Facts {
+    fn facts(&self, kind: EventKind, over: bool, tick: &Tick) -> Facts {
         let kph = |speed: Option<f64>| Some(rounded(speed?.abs() * tick.track_m? * KPH_PER_M_S, 0));
         let near = self.near.as_ref().filter(|_| kind == EventKind::Contact);
         Facts {
             other_ahead_m: near.map(|near| rounded(near.ahead_m, 1)),
             gap_before_s: near.and_then(|near| near.gap_before_s),
             speed_before_kph: kph(self.speed_before),
-            slowest_kph: kph(self.slowest),
+            slowest_kph: kph(self.slowest).filter(|_| over || near.is_some()),
             ..Facts::default()
         }
     }

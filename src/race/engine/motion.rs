@@ -15,7 +15,7 @@ const JITTER_LAPS: f64 = 0.01;
 const COUNTER_LAG_S: f64 = 2.5;
 const COUNTER_LEAD_LAPS: f64 = 0.05;
 /// A car that blinks out is taken to be still at speed for this long.
-pub const BLINK_S: f64 = 5.0;
+const BLINK_S: f64 = 5.0;
 /// Speeds are measured over about this long, between spots taken at the same times for all cars.
 const SPOT_INTERVAL_S: f64 = 0.5;
 const SPOTS_KEPT: usize = 5;

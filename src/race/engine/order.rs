@@ -79,7 +79,9 @@ impl Order {
             renumber |= cars[start].position != cars[start].motion.last.map(|_| start as u32 + 1);
             let own = standing(&cars[start], tick);
             let mut index = start;
-            while index > 0 && own > standing(&cars[index - 1], tick) {
+            // A car out of sight may hold its place, but never gains one.
+            let in_sight = cars[start].motion.status != CarStatus::Absent;
+            while index > 0 && in_sight && own > standing(&cars[index - 1], tick) {
                 self.swap(&cars[..=index], racing, tick);
                 cars.swap(index - 1, index);
                 (index, renumber) = (index - 1, true);

@@ -117,7 +117,7 @@ impl Timing {
         let overdue = tick.now_s - crossing.session_s >= LATEST_TIME_S;
         crossing.time_s = match (self.shown, given_s, crossing.time_s) {
             (None, _, measured_s) => measured_s,
-            _ if !overdue && !(fresh && crossing.seen) => return false,
+            _ if !(overdue || fresh && crossing.seen) => return false,
             (_, Some(_), _) if fresh => given_s,
             (_, Some(_), None) if !crossing.seen && tick.race && self.shown_s.is_none() => given_s,
             (_, Some(given_s), Some(measured_s)) if (given_s - measured_s).abs() < SAME_LAP_S => {

@@ -102,7 +102,7 @@ impl Snapshot<'_> {
 
     /// A car's `pit_stop` events that had begun by `until`, in order and as they stood then.
     pub fn pit_stops(&self, session: SessionKey, car: &str, until: Time) -> Result<Vec<Event>> {
-        let read = |row: &Row| Ok(StoredEvent::read(row)?.event.as_of(until));
+        let read = |row: &Row| Ok(StoredEvent::read(row)?.event.seen_at(until));
         self.rows(sql!("race/pit_stops"), params![session, car, until], read)
     }
 

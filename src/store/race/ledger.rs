@@ -150,7 +150,10 @@ impl<'a> Ledger<'a> {
             read,
         )?;
         for (before, stint) in stints.iter().zip(stints.iter().skip(1)) {
-            let facts = Facts { previous_driver: Some(before.driver.clone()), ..Facts::default() };
+            // Only an engine that has just begun a take does not know the lap.
+            let unseen = (stint.lap.is_none() && stint.take != before.take).then_some(true);
+            let facts =
+                Facts { previous_driver: Some(before.driver.clone()), unseen, ..Facts::default() };
             let cars = vec![Participant { car: car.into(), name: stint.driver.clone() }];
             let event = Event::new(EventKind::DriverChange, stint.stamp, stint.lap, cars, facts);
             if stint.relief && stint.driver != before.driver {

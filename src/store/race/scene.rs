@@ -83,9 +83,10 @@ impl Snapshot<'_> {
         let mut gaps = self.gaps(session.key, field);
         let aheads = std::iter::once(leader).chain(&field.cars);
         for ((car, ahead), standing) in field.cars.iter().zip(aheads).zip(&mut scene.standings) {
-            if car.idx == leader.idx {
-                (standing.gap_leader_s, standing.gap_ahead_s) = (Some(0.0), Some(0.0));
-            } else if wanted(standing) && (!field.official || car.finished_s.is_some()) {
+            if car.idx != leader.idx
+                && wanted(standing)
+                && (!field.official || car.finished_s.is_some())
+            {
                 standing.gap_leader_s = standing.gap_leader_s.or(gaps.in_race(leader, car)?);
                 standing.gap_ahead_s = standing.gap_ahead_s.or(gaps.in_race(ahead, car)?);
             }
@@ -129,7 +130,12 @@ impl Snapshot<'_> {
             official: field.official,
             state: field.state.describe(session.session_type.as_deref()),
             conditions: field.conditions,
-            standings: field_standings(&field, &roster, session.is_race()),
+            standings: field_standings(
+                &field,
+                &roster,
+                session.is_race(),
+                source == Source::Frames,
+            ),
             roster,
             field: Some(field),
         }))

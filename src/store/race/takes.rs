@@ -266,10 +266,10 @@ impl Tx<'_> {
     }
 
     pub fn put_results(&self, take: &Take, placings: &[Placing]) -> Result<()> {
-        for (position, placing) in (1u32..).zip(placings) {
+        for placing in placings {
             let params = params![
                 take.id,
-                position,
+                placing.position,
                 placing.class_position,
                 placing.start_position,
                 placing.entry.car,

@@ -106,7 +106,7 @@ impl Tool for GetCurrentBattle {
         };
         for battle in battles.into_iter().filter(wanted) {
             let pitting = |entry| {
-                field.is_none().then(|| is_pitting(context, &moment, entry)).unwrap_or(Ok(false))
+                if field.is_some() { Ok(false) } else { is_pitting(context, &moment, entry) }
             };
             if output.pairs.len() < top_n_pairs
                 && !pitting(&battle.focus)?

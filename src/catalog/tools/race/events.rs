@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::moment::{About, Moment, When};
 use super::number;
 use crate::catalog::{Context, Tool, ToolError};
+use crate::formats::telemetry::sim::Phase;
 use crate::race::{EventKind, Facts, Participant, Source, recap};
 use crate::store::race::{EventFilter, StoredEvent};
 use crate::time::{Span, Time};
@@ -75,7 +76,7 @@ pub struct EventItem {
 
 impl EventItem {
     pub fn new(context: &Context, stored: StoredEvent, until: Time) -> Result<Self, ToolError> {
-        let event = stored.event.as_of(until);
+        let event = stored.event.seen_at(until);
         // A chat burst is on the viewers' clock already.
         let delay_s =
             if event.kind == EventKind::ChatBurst { 0.0 } else { context.config.broadcast_delay_s };
@@ -121,7 +122,7 @@ impl Tool for SummarizeRecentEvents {
             ..EventFilter::default()
         };
         let as_then = |stored: StoredEvent| StoredEvent {
-            event: stored.event.as_of(moment.until()),
+            event: stored.event.seen_at(moment.until()),
             ..stored
         };
         let stored: Vec<_> =
@@ -148,8 +149,9 @@ impl Tool for SummarizeRecentEvents {
     }
 }
 
-/// A single car's file knows the order only as it was when the file opened.
+/// Nobody leads on the grid, and a single car's file knows the order only as it was when the file opened.
 fn leader(moment: &Moment) -> Option<Participant> {
     let first = moment.scene.standings.first().filter(|line| line.pos == Some(1))?;
-    (moment.scene.source != Source::SingleCar).then(|| (&first.entry).into())
+    let started = moment.scene.state.phase.is_none_or(|phase| phase >= Phase::Running);
+    (started && moment.scene.source != Source::SingleCar).then(|| (&first.entry).into())
 }

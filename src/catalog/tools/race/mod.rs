@@ -12,7 +12,7 @@ mod snapshot;
 
 pub use battle::GetCurrentBattle;
 pub use car::GetCar;
-pub use events::{EventItem, SummarizeRecentEvents};
+pub use events::SummarizeRecentEvents;
 pub use fastest::GetFastestPractice;
 pub use history::GetSessionHistory;
 pub use roster::GetRoster;

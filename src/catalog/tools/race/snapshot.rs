@@ -283,7 +283,7 @@ fn recent<T>(
     };
     let items = context.db.events(moment.session.key, filter)?.into_iter().map(
         |StoredEvent { id, event, .. }| {
-            let event = event.as_of(moment.until());
+            let event = event.seen_at(moment.until());
             let who = event.cars.into_iter().next().map(|driver| Who {
                 car_idx: moment
                     .scene

@@ -1,21 +1,22 @@
 //! Publishers' records, in time order, to laps, stops and events.
 
+mod entrants;
+mod laps;
+mod places;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::entrants::Entrants;
+use self::places::Pass;
 use super::state::flag_events;
-use super::{CarStatus, Event, EventKind, Facts, Lap, Output, Participant, SessionState};
-use crate::formats::telemetry::publisher::{
-    Incident, Neighbours, Pit, PitEvent, Published, Timing,
-};
+use super::{Event, EventKind, Facts, Output, Participant, SessionState};
+use crate::formats::telemetry::publisher::{Incident, Pit, PitEvent, Published};
 use crate::formats::telemetry::sim::{CarIdx, Entry, Roster, SessionKind, rounded};
 use crate::time::Time;
 
-/// A change of places that is undone within this long was no pass.
-const HOLD_S: f64 = 5.0;
-/// Standings show a pit stop's cost only at the line, so up to about a lap later.
-const LAPS_SHUFFLED: f64 = 1.2;
+/// Stands in for a lap time that is not known.
 const TYPICAL_LAP_S: f64 = 120.0;
 /// A race that has gone this many laps, and then stands at its first, is another race.
 const RESTART_AFTER_LAPS: u32 = 3;
@@ -34,39 +35,6 @@ struct Car {
     points: Option<u32>,
 }
 
-/// Who is racing. It carries over from one session to the next.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Entrants {
-    /// From `iracing.session`.
-    pub published: Option<Roster>,
-    /// From the recording that the records have joined.
-    pub borrowed: Option<Roster>,
-    /// From `iracing.telemetry`.
-    learned: BTreeMap<CarIdx, Entry>,
-}
-
-impl Entrants {
-    fn roster(&self) -> Roster {
-        let mut roster =
-            self.published.as_ref().or(self.borrowed.as_ref()).cloned().unwrap_or_default();
-        for (idx, learned) in self
-            .learned
-            .iter()
-            .filter(|(idx, _)| !roster.bystanders.contains(idx))
-            .collect::<Vec<_>>()
-        {
-            match roster.entries.iter_mut().find(|entry| entry.idx == Some(*idx)) {
-                Some(entry) if entry.car.starts_with(Entry::UNNUMBERED) => {
-                    entry.car.clone_from(&learned.car)
-                }
-                Some(_) => {}
-                None => roster.add(learned.clone()),
-            }
-        }
-        roster
-    }
-}
-
 /// One session, as publishers tell of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Feed {
@@ -78,8 +46,7 @@ pub struct Feed {
     cars: BTreeMap<CarIdx, Car>,
     has_lap_timing: bool,
     best_lap_s: Option<f64>,
-    /// Recent passes: when, by which car and on which, on what lap, and of what kind.
-    passes: Vec<(Time, CarIdx, CarIdx, EventKind)>,
+    passes: Vec<Pass>,
 }
 
 impl Feed {
@@ -119,11 +86,11 @@ impl Feed {
         self.session_type = self.type_after(&record).map(Into::into);
         let reseated = match &record {
             Published::Session(drivers) => {
-                self.entrants =
-                    Entrants { published: Some(drivers.roster()), ..Entrants::default() };
+                self.entrants = Entrants::default();
+                self.entrants.published = Some(drivers.roster());
                 true
             }
-            Published::Telemetry(car) => self.learn(car),
+            Published::Telemetry(car) => self.entrants.learn(car),
             _ => false,
         };
         if reseated || self.roster.is_none() {
@@ -146,20 +113,6 @@ impl Feed {
             }
             _ => {}
         }
-    }
-
-    fn learn(&mut self, car: &Neighbours) -> bool {
-        let Some(idx) = car.idx else { return false };
-        let entry = Entry::new(idx, car.car.clone(), car.display_name.clone());
-        let known = self
-            .entrants
-            .learned
-            .get(&idx)
-            .is_some_and(|known| *known == entry || car.car.is_none());
-        if !known {
-            self.entrants.learned.insert(idx, entry);
-        }
-        !known
     }
 
     /// Tells of any change in [`Self::entrants`].
@@ -297,109 +250,5 @@ impl Feed {
         let facts = Facts { points: incident.delta, total_points, ..Facts::default() };
         let event = self.event(EventKind::Incident, at, None, incident.car_idx.as_slice(), facts);
         out.extend(event.map(|event| event.numbered(total_points.unwrap_or(0)).into()));
-    }
-
-    /// A time belongs to the lap before the one in hand. It changes after the lap number does, so
-    /// it is the change of time that counts.
-    fn note_laps(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
-        for timing in cars {
-            let Some(idx) = timing.car_idx else { continue };
-            let race = self.is_race();
-            let car = self.car(Some(idx));
-            car.lap = timing.lap.or(car.lap);
-            let Some(time_s) = timing.last_lap_s.filter(|&time_s| Some(time_s) != car.last_lap_s)
-            else {
-                continue;
-            };
-            let (end_seen, position) =
-                (car.last_lap_s.replace(time_s).is_some(), car.pos.filter(|_| race));
-            if let Some((lap, driver)) = timing.lap.filter(|&lap| lap > 1).zip(self.driver(idx)) {
-                out.push(Output::Lap(Lap {
-                    driver,
-                    lap: lap - 1,
-                    time_s: Some(time_s),
-                    ended_at: at,
-                    end_seen,
-                    position,
-                }));
-            }
-        }
-    }
-
-    fn note_fastest_lap(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
-        let timed = cars.iter().filter_map(|car| Some((car.best_lap_s?, car.car_idx?, car)));
-        let timed = timed.filter(|&(_, idx, _)| {
-            self.roster.as_ref().is_some_and(|roster| !roster.bystanders.contains(&idx))
-        });
-        let Some((time_s, idx, car)) = timed.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-        // The first best time that is heard of may have been set long before.
-        if self.best_lap_s.is_some_and(|best_s| time_s < best_s) {
-            let facts = Facts { lap_time_s: Some(time_s), ..Facts::default() };
-            let lap = car.lap.map(|lap| lap.saturating_sub(1));
-            out.extend(self.event(EventKind::FastestLap, at, lap, &[idx], facts).map(Output::from));
-        }
-        self.best_lap_s = Some(self.best_lap_s.map_or(time_s, |best_s| best_s.min(time_s)));
-    }
-
-    fn note_places(&mut self, at: Time, cars: &[Timing], out: &mut Vec<Output>) {
-        self.passes.retain(|pass| at.seconds_since(pass.0) < HOLD_S);
-        let placed = cars.iter().take(usize::from(CarIdx::MAX)).filter(|_| self.is_race());
-        let moves: Vec<_> = placed
-            .filter_map(|now| Some((now.car_idx?, now, self.cars.get(&now.car_idx?)?.clone())))
-            .filter(|(_, now, was)| now.pos.is_some() && was.pos.is_some())
-            .collect();
-        let green = self.state.as_ref().is_none_or(SessionState::allows_racing);
-        for (by, now, was) in &moves {
-            for (on, other, other_was) in moves
-                .iter()
-                .filter(|(_, other, other_was)| other_was.pos < was.pos && now.pos < other.pos)
-            {
-                let pitted = other_was.is_shuffled(at);
-                let other_status = pitted.then_some(CarStatus::PitLane);
-                let facts = Facts { position: now.pos, other_status, ..Facts::default() };
-                let same_class = now.class_pos.is_none()
-                    || (other_was.class_pos < was.class_pos && now.class_pos < other.class_pos);
-                let is_pass = green && same_class && !pitted && !was.is_shuffled(at);
-                let is_lead = (now.pos, other_was.pos) == (Some(1), Some(1));
-                for (kind, _) in [(EventKind::Overtake, is_pass), (EventKind::LeadChange, is_lead)]
-                    .into_iter()
-                    .filter(|kind| kind.1)
-                {
-                    out.extend(self.pass(kind, at, now.lap, [*by, *on], facts.clone()));
-                }
-            }
-        }
-        for now in cars.iter().filter(|now| now.car_idx.is_some()) {
-            let car = self.car(now.car_idx);
-            (car.pos, car.class_pos, car.lap) = (now.pos, now.class_pos, now.lap.or(car.lap));
-        }
-    }
-
-    /// Tells of a pass at once, since standings may be far apart, and takes it back if it is undone.
-    fn pass(
-        &mut self,
-        kind: EventKind,
-        at: Time,
-        lap: Option<u32>,
-        [by, on]: [CarIdx; 2],
-        facts: Facts,
-    ) -> Option<Output> {
-        if let Some(undone) =
-            self.passes.iter().position(|&(_, a, b, what)| (a, b, what) == (on, by, kind))
-        {
-            let (then, ..) = self.passes.remove(undone);
-            return Some(Output::Retraction(self.event(kind, then, lap, &[on, by], facts)?.into()));
-        }
-        self.passes.push((at, by, on, kind));
-        self.event(kind, at, lap, &[by, on], facts).map(Output::from)
-    }
-}
-
-impl Car {
-    /// A pit stop may be why its place changes.
-    fn is_shuffled(&self, at: Time) -> bool {
-        let window_s = self.last_lap_s.unwrap_or(TYPICAL_LAP_S) * LAPS_SHUFFLED;
-        self.entered.is_some()
-            || self.left_pits.is_some_and(|left| at.seconds_since(left) <= window_s)
     }
 }

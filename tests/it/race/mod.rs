@@ -1,0 +1,10 @@
+//! From telemetry files to race answers.
+
+mod binary;
+mod engine;
+mod files;
+mod ibt;
+mod publisher;
+mod results;
+mod script;
+mod tools;

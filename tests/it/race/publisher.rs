@@ -1,0 +1,169 @@
+//! The `iracing.*` subjects.
+
+use serde_json::{Value, json};
+
+use super::files::{contents, read_in_order};
+use super::script::*;
+use crate::harness::{Home, lines};
+
+fn record(t: f64, subject: &str, data: Value) -> Value {
+    json!({"subject": format!("iracing.{subject}"), "timestamp": START + t, "data": data})
+}
+
+fn roster(t: f64) -> Value {
+    let driver = |(idx, (car, name))| json!({"CarIdx": idx, "UserName": name, "CarNumber": car});
+    let mut drivers: Vec<_> = DRIVERS.into_iter().enumerate().map(driver).collect();
+    drivers.push(json!({"CarIdx": 3, "UserName": "Pace Car", "CarNumber": "0"}));
+    record(t, "session", json!({"drivers": drivers}))
+}
+
+fn standings(t: f64, lap: u32, order: [u8; 3]) -> Value {
+    let car = |(pos, idx): (u8, u8)| json!({"car_idx": idx, "pos": pos, "lap": lap, "gap_leader_s": pos - 1});
+    record(
+        t,
+        "standings",
+        json!({"leader_car_idx": order[0], "cars": (1..).zip(order).map(car).collect::<Vec<_>>()}),
+    )
+}
+
+fn timing(t: f64, lap: u32, last_lap_s: f64) -> Value {
+    record(
+        t,
+        "lap_timing",
+        json!({"cars": [{"car_idx": 0, "lap": lap, "last_lap_s": last_lap_s, "best_lap_s": last_lap_s}]}),
+    )
+}
+
+fn broadcast() -> Vec<Value> {
+    vec![
+        record(
+            0.0,
+            "session_state",
+            json!({"session_type": "RACE", "green": true, "pace_mode": 4}),
+        ),
+        standings(1.0, 2, [0, 1, 2]),
+        record(2.0, "incident", json!({"car_idx": 1, "delta": 2, "total": 2})),
+        roster(3.0),
+        timing(4.0, 2, 20.5),
+        standings(10.0, 2, [0, 2, 1]),
+        standings(11.0, 2, [0, 1, 2]),
+        timing(20.0, 3, 20.5),
+        timing(21.0, 3, 20.25),
+        standings(22.0, 3, [1, 0, 2]),
+        record(30.0, "pit", json!({"event": "enter", "car_idx": 0, "lap": 3})),
+        standings(40.0, 4, [1, 2, 0]),
+        record(55.0, "pit", json!({"event": "exit", "car_idx": 0, "fuel_added_l": 30})),
+        record(56.0, "session_state", json!({"caution": true, "green": false})),
+        record(57.0, "track_conditions", json!({"air_temp_c": "21.5"})),
+        record(
+            58.0,
+            "stint",
+            json!({"car_idx": 0, "fuel_level_l": 44.0, "tire_wear_pct": {"LF": 3.0}}),
+        ),
+        record(
+            59.0,
+            "telemetry",
+            json!({"CarIdx": 1, "CarNumberBehind": "070", "CarDistBehind": 8, "_emulator": true}),
+        ),
+        record(59.0, "telemetry", json!({"CarIdx": 2, "CarNumberAhead": "07", "CarDistAhead": 8})),
+    ]
+}
+
+#[test]
+fn all_nine_subjects_give_answers_and_events() {
+    let home = indexed(broadcast());
+    assert_eq!(
+        home.sql("SELECT text FROM events ORDER BY at, kind"),
+        [
+            "#07 Björn Birch picked up 2 incident points on lap 2 (2 in all).",
+            "#7 Ana Alder set the fastest lap so far, 20.250, on lap 2.",
+            "#07 Björn Birch took the lead from #7 Ana Alder on lap 3.",
+            "#07 Björn Birch passed #7 Ana Alder for the lead on lap 3.",
+            "#7 Ana Alder pitted from P2 on lap 3: 25.0 s in the lane, 30.0 l of fuel.",
+            "A full-course caution (yellow flag) came out on lap 4.",
+        ]
+    );
+    assert_eq!(home.sql("SELECT car, lap, time_s FROM laps"), ["7|1|20.5", "7|2|20.25"]);
+    let snapshot = home.call("get_live_snapshot", json!({}));
+    assert_eq!(snapshot["positions"], json!({"07": 1, "070": 2, "7": 3}));
+    assert_eq!((&snapshot["roster_size"], &snapshot["flags"]), (&json!(3), &json!(["caution"])));
+    assert_eq!(snapshot["track_conditions"]["air_temp_c"], 21.5);
+    assert_eq!(home.snapshot_at(5.0)["session_state"]["pace_mode"], 4);
+    assert_eq!(home.call("get_car", json!({"car": "7"}))["stint"]["fuel_level_l"], 44.0);
+    let battle = home.call("get_current_battle", json!({"top_n_pairs": 5}));
+    assert_eq!(each(&battle["pairs"], "for_position"), json!([true]));
+    assert_eq!((&battle["emulator"], &battle["racing"]), (&json!(true), &json!(false)));
+}
+
+#[test]
+fn bare_records_and_a_file_for_each_subject_give_the_same_rows_in_any_order() {
+    let want = contents(&indexed(broadcast()));
+    let bare = broadcast().into_iter().map(|record| {
+        let timestamp = record["timestamp"].clone();
+        with(record, "/timestamp", timestamp)["data"].take()
+    });
+    assert_eq!(contents(&indexed(bare)), want);
+
+    let mut records = broadcast();
+    records.sort_by_key(|record| record["subject"].to_string());
+    let files: Vec<_> = records
+        .chunk_by(|a, b| a["subject"] == b["subject"])
+        .map(|file| lines(file.to_vec()))
+        .collect();
+    let mut files: Vec<_> = files.iter().map(String::as_str).collect();
+    for _ in 0..2 {
+        assert_eq!(contents(&read_in_order(&files)), want);
+        files.reverse();
+    }
+}
+
+#[test]
+fn records_that_come_one_by_one_and_a_little_late_are_each_told_once() {
+    let mut records = broadcast();
+    records.swap(0, 3);
+    records.swap(8, 9);
+    let home = Home::new();
+    for record in records {
+        home.append("telemetry/feed.jsonl", lines([record]));
+        home.index();
+    }
+    assert_eq!(contents(&home), contents(&indexed(broadcast())));
+    // One more than there are: the pass that was taken back.
+    assert_eq!(home.sql("SELECT max(sequence) - count(*) FROM events"), ["1"]);
+}
+
+#[test]
+fn a_new_session_type_or_a_long_silence_begins_a_session() {
+    let state = |t, session_type| record(t, "session_state", json!({"session_type": session_type}));
+    let home =
+        indexed([roster(0.0), state(1.0, "PRACTICE"), state(100.0, "RACE"), state(9000.0, "RACE")]);
+    let sessions = home.call("list_sessions", json!({}))["sessions"].take();
+    assert_eq!(each(&sessions, "started_at"), json!([9000.0, 100.0, 0.0].map(iso)));
+    assert_eq!(home.call("get_roster", json!({"at": iso(100.0)}))["count"], 3);
+}
+
+#[test]
+fn records_join_the_frames_of_their_time_and_add_only_what_frames_lack() {
+    let frames =
+        lines(recording(0..60, 1, |t| [steady(t, 0.0).in_lane(t, 30.0..40.0), steady(t, 2.0)]));
+    let feed = lines([
+        standings(5.0, 1, [2, 1, 0]),
+        record(20.0, "incident", json!({"car_idx": 1, "delta": 4, "total": 4})),
+        record(30.5, "pit", json!({"event": "enter", "car_idx": 0})),
+        record(40.5, "pit", json!({"event": "exit", "car_idx": 0})),
+        standings(59.0, 3, [2, 1, 0]),
+        standings(300.0, 15, [2, 1, 0]),
+    ]);
+    let home = read_in_order(&[&feed, &frames]);
+    assert_eq!(contents(&home), contents(&read_in_order(&[&frames, &feed])));
+    assert_eq!(
+        home.sql("SELECT track, ended_at FROM sessions"),
+        [format!("Testring|{}", iso(300.0))]
+    );
+    assert_eq!(home.sql("SELECT car, entered_at FROM pit_stops"), [format!("7|{}", iso(30.0))]);
+    assert_eq!(home.call("get_car", json!({"car": "Birch"}))["incident_points"], 4);
+    assert_eq!(
+        [59.0, 300.0].map(|t| home.snapshot_at(t)["leaderboard"][0]["car"].take()),
+        ["7", "070"]
+    );
+}
