@@ -3,5 +3,5 @@
 mod chat_formats;
 mod generated;
 mod harness;
-mod serving;
 mod race;
+mod serving;

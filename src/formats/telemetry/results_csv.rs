@@ -158,7 +158,7 @@ fn add(placings: &mut Vec<Placing>, placing: Placing) {
             car.drivers.extend(placing.drivers);
             car.drivers.dedup();
         }
-        _ => placings.push((place, placing)),
+        _ => placings.push(placing),
     }
 }
 
