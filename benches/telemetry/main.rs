@@ -12,7 +12,7 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use daemon::{Client, Daemon, memory_mb, percentile, racelog, timed};
@@ -24,6 +24,7 @@ const MINUTES: u32 = 30;
 const RUNS: usize = 3;
 const CALLS: usize = 200;
 const LIVE_FRAMES: usize = 300;
+const PATIENCE: Duration = Duration::from_secs(10);
 
 fn main() -> Result<()> {
     let short = recording(MINUTES)?;
@@ -147,10 +148,13 @@ fn live(recorded: &Path) -> Result<()> {
         let made_ms = (record["timestamp"].as_f64().context("no timestamp")? * 1000.0).round();
         let as_of = format!("{:.3}", jiff::Timestamp::from_millisecond(made_ms as i64)?);
         let ((), ms) = timed(|| {
+            let started = Instant::now();
             file.write_all(line.as_bytes())?;
             while record["subject"] == "irsdk.frame"
                 && client.tool("get_session_history", &json!({}))?["as_of"] != as_of
-            {}
+            {
+                ensure!(started.elapsed() < PATIENCE, "the frame never appeared");
+            }
             Ok(())
         })?;
         waits.push(ms);

@@ -7,6 +7,9 @@ use super::SimState;
 use crate::formats::telemetry::sim::{CarIdx, Conditions};
 use crate::time::Time;
 
+/// A stored field is at most this long after the one before. `SessionTime` is a sum of ticks, so a
+/// whole second is seldom exact.
+pub const FIELD_INTERVAL_S: f64 = 1.0005;
 /// What a car did between two sightings further apart than this is unknown.
 pub const LONGEST_STEP_S: f64 = 3.5;
 

@@ -1,11 +1,9 @@
 //! Time gaps: how long ago one car passed the spot where another is now.
 
-use super::field::{LONGEST_STEP_S, along_track};
+use super::field::{FIELD_INTERVAL_S, LONGEST_STEP_S, along_track};
 use super::{Field, FieldCar};
 use crate::formats::telemetry::sim::{CarIdx, rounded};
 
-/// Fields are about this far apart.
-const FIELD_INTERVAL_S: f64 = 1.0;
 /// A first guess for a car that has no lap time yet.
 const TYPICAL_LAP_S: f64 = 90.0;
 
@@ -73,10 +71,22 @@ impl<H: History> Gaps<H> {
         let Some((mut before, mut past)) = self.bracket(car.idx, spot, now, lap_s)? else {
             return Ok(None);
         };
-        // Interpolating is quick on a steady lap; halving every other time bounds the worst case.
-        for halve in [false, true].into_iter().cycle() {
-            let middle_s = f64::midpoint(before.session_s, past.session_s);
-            let guess_s = interpolate(before, past, spot).filter(|_| !halve).unwrap_or(middle_s);
+        // Guessing by pace is quick on a steady lap, and halving now and then bounds the worst case.
+        for halve in [false, false, false, true].into_iter().cycle() {
+            if past.session_s - before.session_s <= FIELD_INTERVAL_S {
+                break;
+            }
+            let by_pace = |from: Sample| Some((from.session_s, (spot - from.progress?) * lap_s));
+            let nearer = [before, past]
+                .into_iter()
+                .filter_map(by_pace)
+                .min_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+            let inside = |guess_s: &f64| (before.session_s..past.session_s).contains(guess_s);
+            let guess_s = nearer
+                .map(|(from_s, step_s)| from_s + step_s)
+                .filter(|guess_s| !halve && inside(guess_s));
+            let guess_s =
+                guess_s.unwrap_or_else(|| f64::midpoint(before.session_s, past.session_s));
             let between = |sample: &Sample| {
                 before.session_s < sample.session_s && sample.session_s < past.session_s
             };

@@ -7,7 +7,7 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::frame::{Frame, MAX_SLOTS, Variable};
+use super::frame::{Frame, MAX_SLOTS, Scalar, Variable};
 use super::{Mark, Record, SessionInfo, Sink};
 use crate::formats::Input;
 use crate::time::Time;
@@ -23,6 +23,10 @@ const MAX_BUFFERS: u64 = 4;
 /// Small enough to stay in the processor's cache.
 const CHUNK_BYTES: u64 = 256 << 10;
 
+/// Of an `.ibt` file's 60 rows a second, this many say all there is to say, together with each row
+/// in which a counter or a flag changes.
+const ROWS_PER_S: f64 = 10.0;
+
 pub fn has_version(head: &[u8]) -> bool {
     matches!(head, [1 | 2, 0, 0, 0])
 }
@@ -34,6 +38,8 @@ pub struct Clock {
     anchor_s: f64,
     last_s: f64,
     session_num: Option<u32>,
+    /// The [`gist`] of the last row taken.
+    gist: u64,
 }
 
 impl Clock {
@@ -92,6 +98,7 @@ impl Header {
 }
 
 /// The `N` bytes at an offset, or zeros past the end.
+#[inline]
 fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
 }
@@ -148,17 +155,40 @@ fn columns(table: &[u8], row_bytes: u64) -> Result<Vec<Column>, String> {
     if names.contains(&"SessionTime") { Ok(columns) } else { Err("it has no SessionTime".into()) }
 }
 
+impl Column {
+    #[inline]
+    fn value(&self, row: &[u8]) -> f64 {
+        match self.kind {
+            Type::Byte => u8::from_le_bytes(array(row, self.offset)).into(),
+            Type::I32 => i32::from_le_bytes(array(row, self.offset)).into(),
+            Type::F32 => f32::from_le_bytes(array(row, self.offset)).into(),
+            Type::F64 => f64::from_le_bytes(array(row, self.offset)),
+        }
+    }
+
+    fn is_time(&self) -> bool {
+        matches!(self.variable, Variable::Session(Scalar::Time))
+    }
+
+    fn is_discrete(&self) -> bool {
+        matches!(self.kind, Type::Byte | Type::I32)
+    }
+}
+
+/// A hash of `columns`, which are the discrete ones and the time, in steps of [`ROWS_PER_S`].
+fn gist(row: &[u8], columns: &[&Column]) -> u64 {
+    const FNV_PRIME: u64 = 0x100_0000_01b3;
+    columns.iter().fold(0, |hash, column| {
+        let scale = if column.is_time() { ROWS_PER_S } else { 1.0 };
+        (hash ^ ((column.value(row) * scale) as i64).cast_unsigned()).wrapping_mul(FNV_PRIME)
+    })
+}
+
 /// `None` for a row with no usable time.
 fn frame(row: &[u8], columns: &[Column]) -> Option<Box<Frame>> {
     let mut frame = Box::<Frame>::default();
-    for &Column { variable, slot, offset, kind } in columns {
-        let value = match kind {
-            Type::Byte => u8::from_le_bytes(array(row, offset)).into(),
-            Type::I32 => i32::from_le_bytes(array(row, offset)).into(),
-            Type::F32 => f32::from_le_bytes(array(row, offset)).into(),
-            Type::F64 => f64::from_le_bytes(array(row, offset)),
-        };
-        frame.set(variable, slot, value);
+    for column in columns {
+        frame.set(column.variable, column.slot, column.value(row));
     }
     frame.has_time().then_some(frame)
 }
@@ -212,16 +242,24 @@ fn read_rows(input: &mut Input, clock: &mut Option<Clock>, out: Sink) -> Result<
     if let Some(text) = text {
         out(anchor, Record::Preamble(session_info(&text).map_err(Fault::Bad)?.into()));
     }
-    let mut take = |frame: Box<Frame>| {
+    let telling: Vec<_> =
+        columns.iter().filter(|column| column.is_discrete() || column.is_time()).collect();
+    let mut take = |row: &[u8]| {
+        let gist = gist(row, &telling);
+        if clock.is_some_and(|clock| clock.gist == gist) {
+            return;
+        }
+        let Some(frame) = frame(row, &columns) else { return };
         let (anchor_s, session_num) = (frame.session_s(), frame.session_num());
-        let clock = clock.get_or_insert(Clock { anchor, anchor_s, last_s: anchor_s, session_num });
+        let clock =
+            clock.get_or_insert(Clock { anchor, anchor_s, last_s: anchor_s, session_num, gist });
+        clock.gist = gist;
         out(clock.mark(&frame), Record::Frame(frame));
     };
     if header.is_dump {
-        take(
-            frame(&first_row, &columns)
-                .ok_or_else(|| Fault::Bad("its SessionTime is unusable".into()))?,
-        );
+        frame(&first_row, &columns)
+            .ok_or_else(|| Fault::Bad("its SessionTime is unusable".into()))?;
+        take(&first_row);
         input.cursor.offset = input.len;
         return Ok(());
     }
@@ -232,8 +270,7 @@ fn read_rows(input: &mut Input, clock: &mut Option<Clock>, out: Sink) -> Result<
         let bytes = CHUNK_BYTES.max(header.row_bytes).min(input.len - input.cursor.offset);
         chunk.resize((bytes - bytes % header.row_bytes) as usize, 0);
         input.bytes_from(input.cursor.offset)?.read_exact(&mut chunk)?;
-        let rows = chunk.chunks_exact(header.row_bytes as usize);
-        rows.filter_map(|row| frame(row, &columns)).for_each(&mut take);
+        chunk.chunks_exact(header.row_bytes as usize).for_each(&mut take);
         input.cursor.offset += chunk.len() as u64;
     }
     Ok(())

@@ -14,6 +14,8 @@ const SUBJECTS: usize = Subject::Stint as usize + 1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Resume {
+    /// A line has been read, so the look ahead for a first time has been made.
+    begun: bool,
     /// The time of the record before, or at the start that of the first to have one.
     nearest: Option<Time>,
     /// A hash of every record so far.
@@ -24,10 +26,11 @@ pub struct Resume {
 
 pub fn read(input: &mut Input, resume: &mut Resume, out: Sink) -> io::Result<()> {
     let file = input.file.clone();
-    if resume.chain == 0 && file.arrived.is_none() {
+    if !resume.begun && file.arrived.is_none() {
         resume.nearest = first_time(input)?;
     }
     input.for_each_line(|line| {
+        resume.begun = true;
         let (own_time, mut record) = json_record::parse(line, &file.zone)?;
         resume.nearest = own_time.or(file.arrived).or(resume.nearest);
         resume.chain = xxh3_64_with_seed(line.as_bytes(), resume.chain);

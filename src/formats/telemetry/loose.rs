@@ -29,18 +29,22 @@ impl Visitor<'_> for NumberVisitor {
         f.write_str("a number")
     }
 
+    #[inline]
     fn visit_f64<E>(self, value: f64) -> Result<f64, E> {
         Ok(value)
     }
 
+    #[inline]
     fn visit_i64<E>(self, value: i64) -> Result<f64, E> {
         Ok(value as f64)
     }
 
+    #[inline]
     fn visit_u64<E>(self, value: u64) -> Result<f64, E> {
         Ok(value as f64)
     }
 
+    #[inline]
     fn visit_bool<E>(self, value: bool) -> Result<f64, E> {
         Ok(value.into())
     }

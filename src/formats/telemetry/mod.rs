@@ -93,24 +93,24 @@ impl Format {
         }
         let head = input.head(HEAD_BYTES)?;
         let first = head.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
-        let is_document = first.starts_with('{') && !head.contains("\"subject\"");
-        Ok(
-            if is_document
-                && ["\"session_results\"", "\"subsession_id\""].iter().any(|key| head.contains(key))
-            {
-                Some(Self::ResultsJson)
-            } else if first == "{" {
-                Some(Self::JsonDocument)
-            } else if head.lines().any(|line| line.trim_end() == "WeekendInfo:") {
-                Some(Self::SessionText)
-            } else if first.starts_with('{')
-                || head.split(['\n', '\r']).any(|line| line.starts_with('{'))
-            {
-                Some(Self::JsonLines)
-            } else {
-                results_csv::delimiter(&head).map(|_| Self::ResultsCsv)
-            },
-        )
+        // In a large download, the results themselves may come after the head.
+        let is_results = head.contains("\"session_results\"")
+            || (head.contains("\"subsession_id\"")
+                && !head.contains("\n{")
+                && !head.contains("\"subject\""));
+        Ok(if first.starts_with('{') && is_results {
+            Some(Self::ResultsJson)
+        } else if first == "{" {
+            Some(Self::JsonDocument)
+        } else if head.lines().any(|line| line.trim_end() == "WeekendInfo:") {
+            Some(Self::SessionText)
+        } else if first.starts_with('{')
+            || head.split(['\n', '\r']).any(|line| line.starts_with('{'))
+        {
+            Some(Self::JsonLines)
+        } else {
+            results_csv::delimiter(&head).map(|_| Self::ResultsCsv)
+        })
     }
 }
 

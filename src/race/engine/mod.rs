@@ -17,16 +17,13 @@ use serde::{Deserialize, Serialize};
 use self::car::Car;
 use self::finish::Finish;
 use self::order::Order;
+use super::field::FIELD_INTERVAL_S;
 use super::state::flag_events;
 use super::{Event, EventKind, Facts, Field, Output, SimState, Source, Stamp};
 use crate::formats::telemetry::sim::{CarIdx, Conditions, Flags, Phase, Roster, SessionKind};
 use crate::formats::telemetry::{Frame, Mark, Score, SessionInfo};
 use crate::time::Time;
 
-/// A kept field is at most this long after the one before.
-const FIELD_INTERVAL_S: f64 = 1.0;
-/// `SessionTime` is a sum of ticks, so a whole second is seldom exact.
-const CLOCK_NOISE_S: f64 = 0.0005;
 /// Distances are judged on this length when the track's is unknown.
 const TYPICAL_TRACK_M: f64 = 4000.0;
 
@@ -196,7 +193,7 @@ impl Engine {
     /// Keeps the frame before if the next would leave too long a gap without it.
     fn keep_field(&mut self, next_s: f64, next_at: Time, out: &mut Vec<Output>) {
         let due = self.kept.is_none_or(|(at, kept_s)| {
-            (next_s - kept_s).max(next_at.seconds_since(at)) > FIELD_INTERVAL_S + CLOCK_NOISE_S
+            (next_s - kept_s).max(next_at.seconds_since(at)) > FIELD_INTERVAL_S
         });
         if due && self.began_s.is_some() {
             self.kept = Some((self.tick.at, self.tick.now_s));

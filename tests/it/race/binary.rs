@@ -70,7 +70,7 @@ fn an_ibt_file_is_followed_while_open_and_adds_nothing_when_closed() {
         );
         assert_eq!(
             home.sql("SELECT at, kind FROM events ORDER BY at"),
-            [format!("{}|incident", iso(150.0)), format!("{}|tow", iso(168.983))]
+            [format!("{}|incident", iso(150.0)), format!("{}|tow", iso(168.9))]
         );
         home.put("telemetry/stint.ibt", ibt(true));
         home.index();
