@@ -51,6 +51,9 @@ impl<F: FnMut(Progress)> Pass<F> {
             if step.troubled {
                 self.troubled.insert(step.place.path);
             }
+            for place in step.rewound {
+                self.troubled.remove(&place.path);
+            }
         }
         Ok(())
     }

@@ -51,6 +51,8 @@ pub struct Step {
     pub place: Place,
     pub bytes_read: u64,
     pub troubled: bool,
+    /// Files that are to be read again from their starts, so that their problems no longer stand.
+    pub rewound: Vec<Place>,
     pub new_problems: Vec<Problem>,
     /// `None` if nothing was written.
     pub changes: Option<Changes>,
@@ -169,8 +171,14 @@ impl Pipeline {
     /// Gives the next file its turn. After an error, which is the database's, it is queued again.
     pub fn step(&mut self) -> store::Result<Option<Step>> {
         let Some((place, lane)) = self.queue.pop() else { return Ok(None) };
-        let mut step =
-            Step { place, bytes_read: 0, troubled: false, new_problems: Vec::new(), changes: None };
+        let mut step = Step {
+            place,
+            bytes_read: 0,
+            troubled: false,
+            rewound: Vec::new(),
+            new_problems: Vec::new(),
+            changes: None,
+        };
         let result = self.attempt(&mut step, lane).or_else(|error| self.recover(&mut step, error));
         match result {
             Ok(()) => Ok(Some(step)),
@@ -237,6 +245,7 @@ impl Pipeline {
             _ => {}
         }
         for earlier in outcome.first.iter().rev() {
+            step.rewound.extend((earlier.cursor.offset == 0).then(|| place_of(earlier)));
             self.seen.insert(place_of(earlier), Seen::from(earlier));
             self.queue.push_first(place_of(earlier));
         }

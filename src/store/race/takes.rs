@@ -145,6 +145,15 @@ impl Snapshot<'_> {
         self.row(sql!("race/take_after"), params![session, source, session_s], Take::read)
     }
 
+    /// The takes filed under other offline sessions that in fact go on from `take`, after a pause.
+    pub fn later_offline_takes(&self, take: &Take) -> Result<Vec<Take>> {
+        self.rows(
+            sql!("race/later_offline_takes"),
+            params![take.session, take.span.end],
+            Take::read,
+        )
+    }
+
     pub fn text_take(&self, session: SessionKey, file: FileId) -> Result<Option<Take>> {
         self.row(sql!("race/take_of_file"), params![session, Source::SessionText, file], Take::read)
     }

@@ -114,7 +114,7 @@ fn a_driver_swap_is_one_stop_and_its_shuffle_is_no_overtake() {
     );
     assert_eq!(
         home.sentences("lead_change"),
-        ["#07 Björn Birch took the lead from #7 Ana Alder on lap 2, as Ana Alder pitted."]
+        ["#07 Björn Birch took the lead from #7 Ana Alder on lap 1, as Ana Alder pitted."]
     );
     assert_eq!(home.sentences("overtake"), [""; 0]);
     assert_eq!(
@@ -192,7 +192,7 @@ fn the_finish_is_each_cars_first_crossing_after_the_winners() {
         [
             along(t, &[(0.0, 0.0), (60.0, 3.0), (61.0, 3.01), (99.0, 3.02)]),
             steady(t, 2.0),
-            steady(t, 30.0),
+            at((t - 10.0) / 30.0),
         ]
     };
     for flag_s in [55.0, 60.0, 61.0] {

@@ -187,6 +187,14 @@ fn frames_without_a_session_text_wait_for_one() {
     home.append("telemetry/0.jsonl", lines([info(50.0)]));
     home.index();
     assert_eq!((home.count("problems"), home.count("laps")), (0, 2));
+
+    for (frames, text) in [("a", "b"), ("b", "a")] {
+        let home = Home::new();
+        home.put(&format!("telemetry/{frames}"), lines(records[1..].to_vec()));
+        home.put(&format!("telemetry/{text}"), lines([info(0.0)]));
+        home.index();
+        assert_eq!(home.count("laps"), 2);
+    }
 }
 
 #[test]

@@ -123,13 +123,15 @@ fn records_that_come_one_by_one_and_a_little_late_are_each_told_once() {
     records.swap(0, 3);
     records.swap(8, 9);
     let home = Home::new();
+    let mut sequences = std::collections::BTreeSet::new();
     for record in records {
         home.append("telemetry/feed.jsonl", lines([record]));
         home.index();
+        sequences.extend(home.sql("SELECT sequence FROM events"));
     }
     assert_eq!(contents(&home), contents(&indexed(broadcast())));
     // One more than there are: the pass that was taken back.
-    assert_eq!(home.sql("SELECT max(sequence) - count(*) FROM events"), ["1"]);
+    assert_eq!(sequences.len(), home.count("events") + 1);
 }
 
 #[test]

@@ -132,7 +132,21 @@ impl Reading<'_> {
         ledger.write(recording.outputs)?;
         ledger.put_field(&recording.engine.field())?;
         self.tx.save_engine(&recording.take, &recording.engine)?;
-        self.settle(&mut recording.take, added, recording.is_new)
+        self.settle(&mut recording.take, added, recording.is_new)?;
+        self.reclaim_offline_takes(&recording.take)
+    }
+
+    /// What follows a pause looks like a session of its own if it is read first.
+    fn reclaim_offline_takes(&mut self, take: &Take) -> store::Result<()> {
+        for later in self.tx.later_offline_takes(take)?.into_iter().filter(|_| take.dated) {
+            if let Some(holder) = self.tx.take_holder(&later)?.filter(|&file| file != self.file.id)
+            {
+                self.tx.remove_take(&later)?;
+                self.tx.settle_session(later.session, later.span, None)?;
+                self.reread.push(holder);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn take_frame(&mut self, mark: Mark, frame: &Frame) -> store::Result<()> {

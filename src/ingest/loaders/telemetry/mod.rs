@@ -79,7 +79,7 @@ impl Loader for Telemetry {
         })?;
         outcome?;
         reading.finish(input.has_more())?;
-        if reading.progress.orphans > 0 {
+        if reading.progress.orphans > 0 && !reading.reread.contains(&file.id) {
             input.refuse(format!(
                 "{} frames have no irsdk.session_info to name their cars; they are read once \
                  any telemetry file has one from their time",
