@@ -70,6 +70,8 @@ impl Timing {
     pub fn cross(&mut self, step: &Step, position: Option<u32>, tick: &Tick) -> bool {
         self.unbroken &= !step.towed;
         let line = step.to.progress.floor();
+        // The counter has gone back, so the lap that it had counted was none.
+        self.crossing.take_if(|last| !last.seen && f64::from(last.lap) > line);
         let crossed = match step.from {
             Some(from) => {
                 line > from.progress.floor() && !step.towed && step.was != CarStatus::Towed

@@ -35,6 +35,13 @@ impl Entrants {
         roster
     }
 
+    /// What was learned of a driver who stays is kept, since a roster may give no numbers.
+    pub fn replace(&mut self, roster: Roster) {
+        self.learned
+            .retain(|&idx, known| roster.get(idx).is_some_and(|entry| entry.name == known.name));
+        self.published = Some(roster);
+    }
+
     /// Returns whether the record is news.
     pub fn learn(&mut self, car: &Neighbours) -> bool {
         let Some(idx) = car.idx else { return false };

@@ -86,8 +86,7 @@ impl Feed {
         self.session_type = self.type_after(&record).map(Into::into);
         let reseated = match &record {
             Published::Session(drivers) => {
-                self.entrants = Entrants::default();
-                self.entrants.published = Some(drivers.roster());
+                self.entrants.replace(drivers.roster());
                 true
             }
             Published::Telemetry(car) => self.entrants.learn(car),

@@ -42,6 +42,13 @@ fn a_lap_counter_that_turns_early_or_late_moves_nobody() {
 }
 
 #[test]
+fn a_lap_counter_that_jumps_for_one_frame_costs_no_lap() {
+    let cars = |t| [Car { counter_error: f64::from(t == 30.0), ..steady(t, 1.0) }];
+    let home = indexed(recording(0..70, 2, cars));
+    assert_eq!(home.sql("SELECT lap FROM race_laps WHERE rank = 2 ORDER BY lap"), ["1", "2", "3"]);
+}
+
+#[test]
 fn the_sims_lap_time_comes_late_and_may_be_none() {
     let shown = |t: f64| match t {
         ..21.5 => -1.0,

@@ -135,6 +135,15 @@ fn records_that_come_one_by_one_and_a_little_late_are_each_told_once() {
 }
 
 #[test]
+fn a_number_from_telemetry_outlasts_a_roster_that_has_none() {
+    let roster = |t| record(t, "session", json!({"drivers": [{"CarIdx": 5, "UserName": "Eli"}]}));
+    let car =
+        record(1.0, "telemetry", json!({"CarIdx": 5, "display_name": "Eli", "CarNumber": "05"}));
+    let home = indexed([roster(0.0), car, roster(2.0)]);
+    assert_eq!(each(&home.call("get_roster", json!({}))["drivers"], "car"), json!(["05"]));
+}
+
+#[test]
 fn a_new_session_type_or_a_long_silence_begins_a_session() {
     let state = |t, session_type| record(t, "session_state", json!({"session_type": session_type}));
     let home =
