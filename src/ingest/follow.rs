@@ -193,7 +193,8 @@ impl Follower {
             return;
         }
         let jobs = std::mem::take(&mut self.jobs);
-        let written = self.pipeline.writer.write(|tx| jobs.into_iter().try_for_each(|job| job(tx)));
+        let written =
+            self.pipeline.scribe.writer.write(|tx| jobs.into_iter().try_for_each(|job| job(tx)));
         if let Err(error) = written {
             tracing::warn!("a write was dropped: {error}");
         }
@@ -229,7 +230,7 @@ impl Follower {
 
     /// SQLite's own checkpoints never empty the log while queries overlap, so this one waits.
     fn checkpoint(&mut self) {
-        let emptied = self.pipeline.writer.checkpoint(CHECKPOINT_PATIENCE);
+        let emptied = self.pipeline.scribe.writer.checkpoint(CHECKPOINT_PATIENCE);
         self.next_checkpoint = None;
         self.log_held_since = match emptied {
             Ok(false) => self.log_held_since.or(Some(Instant::now())),

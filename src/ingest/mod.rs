@@ -11,6 +11,8 @@ mod once;
 mod pipeline;
 mod queue;
 mod scan;
+mod scribe;
+mod seen;
 pub mod splitter;
 mod survey;
 mod turn;

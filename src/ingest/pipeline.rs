@@ -1,4 +1,4 @@
-//! The writer, the loaders and the queue: gives files their turns, one transaction each.
+//! Gives files their turns, one transaction each, and decides what follows from each turn.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
@@ -6,21 +6,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-
-use super::loaders::{self, LoadError, Loader, Next, Release};
+use super::Backlog;
+use super::loaders::{LoadError, Next, Release};
 use super::queue::{Lane, Queue};
 use super::scan::{self, Place};
+use super::scribe::Scribe;
+use super::seen::Seen;
 use super::turn::{Opened, Outcome, Terms, Turn};
-use super::{Backlog, derive};
 use crate::config::{Config, Folder};
 use crate::formats::Problem;
-use crate::store::{self, Changes, FileRow, Lock, Stat, Tx, Writer};
+use crate::store::{self, Changes, FileRow, Reader};
 
-/// Large turns load fastest; small ones keep a live file from waiting.
-const LARGE_TURN_BYTES: u64 = 16 << 20;
-const SMALL_TURN_BYTES: u64 = 256 << 10;
-/// Turns stay small for this long after a live file had one.
+/// Large turns load fastest. A daemon's are smaller, since a file may come alive at any moment...
+const ONCE_TURN_BYTES: u64 = 16 << 20;
+const BACKLOG_TURN_BYTES: u64 = 4 << 20;
+/// ...and smaller still for a while after one has.
+const LIVE_TURN_BYTES: u64 = 128 << 10;
 const LIVE_SPELL: Duration = Duration::from_secs(10);
 /// A file that is quiet for this long counts as settled.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -30,20 +31,6 @@ const REWRITE_PAUSE: Duration = Duration::from_millis(50);
 pub enum Mode {
     Once,
     Watching,
-}
-
-/// What a scan compares a file with.
-#[derive(Default)]
-struct Seen {
-    /// As it was when last caught up; `None` if it needs a turn whatever it looks like.
-    stat: Option<Stat>,
-    read_bytes: u64,
-    /// When this process last saw it with another size or date, and with which.
-    changed: Option<(Instant, Stat)>,
-    /// It has been caught up since this process started.
-    followed: bool,
-    /// Why it could not be read, so that trying again writes nothing while that holds.
-    failure: Option<String>,
 }
 
 /// What one turn did.
@@ -60,41 +47,20 @@ pub struct Step {
 
 pub struct Pipeline {
     pub config: Config,
-    pub writer: Writer,
+    pub scribe: Scribe,
     pub queue: Queue,
     mode: Mode,
-    loaders: HashMap<Folder, Box<dyn Loader>>,
     seen: HashMap<Place, Seen>,
     last_live: Option<Instant>,
-    outside_revision: i64,
-    /// Declared last, so that it outlives the connection.
-    _lock: Lock,
 }
 
 impl Pipeline {
     pub fn open(config: &Config, mode: Mode) -> anyhow::Result<Self> {
-        let folders = Folder::ALL.map(|folder| config.folder(folder));
-        for folder in config.db.parent().into_iter().chain(folders) {
-            // A link to a share that is away exists, and a scan will say what is wrong with it.
-            if folder.symlink_metadata().is_err() {
-                std::fs::create_dir_all(folder)
-                    .with_context(|| format!("cannot create {}", folder.display()))?;
-            }
-        }
-        let lock = Lock::take(&config.db)?;
-        let writer = Writer::open(&config.db)?;
-        let files = store::Reader::open(&config.db)?.read(|db| db.present_files())?;
-        Ok(Self {
-            config: config.clone(),
-            writer,
-            queue: Queue::default(),
-            mode,
-            loaders: loaders::all(config).into_iter().collect(),
-            seen: files.iter().map(|row| (place_of(row), Seen::from(row))).collect(),
-            last_live: None,
-            outside_revision: 0,
-            _lock: lock,
-        })
+        let scribe = Scribe::open(config)?;
+        let files = Reader::open(&config.db)?.read(|db| db.present_files())?;
+        let seen = files.iter().map(|row| (row.into(), Seen::stored(row))).collect();
+        let queue = Queue::default();
+        Ok(Self { config: config.clone(), scribe, queue, mode, seen, last_live: None })
     }
 
     /// Queues what is new, changed or gone in a folder. If the folder itself cannot be listed,
@@ -103,26 +69,24 @@ impl Pipeline {
         let listed = scan::list(folder, &self.config)?;
         let there: HashSet<_> = listed.iter().map(|(place, _)| place).collect();
         // The gone come first, so that a renamed file finds its cursor free.
-        for place in
-            self.seen.keys().filter(|place| place.folder == folder && !there.contains(place))
-        {
+        let gone = |place: &&Place| place.folder == folder && !there.contains(place);
+        for place in self.seen.keys().filter(gone) {
             self.queue.push(place.clone(), lane);
         }
         let mut backlog = Backlog::default();
         for (place, stat) in listed {
             let seen = self.seen.entry(place.clone()).or_default();
-            if stat.is_none() || stat != seen.stat {
-                if seen.failure.is_none() {
-                    backlog.add(stat.map_or(0, |stat| stat.size.saturating_sub(seen.read_bytes)));
-                }
-                let moved = seen.changed.map(|(_, last)| last) != stat || seen.failure.is_some();
-                match lane {
-                    Lane::Backlog => self.queue.push(place, lane),
-                    _ if moved || stat.is_none() => self.hint(place),
-                    _ => {}
-                }
-            } else {
+            if stat.is_some() && stat == seen.finished {
                 seen.followed = true;
+                continue;
+            }
+            if seen.failure.is_none() {
+                backlog.add(stat.map_or(0, |stat| stat.size.saturating_sub(seen.read_bytes)));
+            }
+            if lane == Lane::Backlog {
+                self.queue.push(place, lane);
+            } else if seen.followed || !self.queue.has(&place) {
+                self.hint(place);
             }
         }
         Ok(backlog)
@@ -134,37 +98,31 @@ impl Pipeline {
 
     /// The file may have changed.
     pub fn hint(&mut self, place: Place) {
-        let followed = self.seen.get(&place).is_some_and(|seen| seen.followed);
-        self.queue.push(place, if followed { Lane::Live } else { Lane::Fresh });
+        let lane = if self.is_followed(&place) { Lane::Live } else { Lane::Fresh };
+        self.queue.push(place, lane);
     }
 
     /// Hints the file if its size or date has changed.
     pub fn poll(&mut self, place: &Place) {
-        let last = self.seen.get(place).and_then(|seen| seen.changed).map(|(_, stat)| stat);
-        if scan::stat(&place.path) != last {
+        if self.seen.get(place).is_some_and(|seen| seen.differs(scan::stat(&place.path))) {
             self.hint(place.clone());
         }
     }
 
-    /// Has the files under `path` read again. Call it when caught up: only a file that is known
-    /// to hold what its cursor says can give its rows back.
+    /// Has the files under `path` read again, and returns how many. Call it when caught up: only
+    /// a file that is known to hold what its cursor says can give its rows back.
     pub fn rebuild(&mut self, path: Option<&Path>) -> store::Result<usize> {
-        let readable =
-            |row: &FileRow| self.seen.get(&place_of(row)).is_some_and(|seen| seen.followed);
-        let mut files = self.writer.write(|tx| tx.present_files())?;
-        files.retain(|row| {
-            readable(row) && path.is_none_or(|path| Path::new(&row.path).starts_with(path))
-        });
-        self.transact(|tx, loaders, _| {
-            for row in &files {
-                if let Some(loader) = loaders.get_mut(&row.folder) {
-                    loader.release(tx, row.id, Release::Rebuild)?;
-                    tx.rewind_file(row.id, loader.version(), None)?;
-                }
-            }
-            Ok::<_, store::Error>(())
+        let mut files = Reader::open(&self.config.db)?.read(|db| db.present_files())?;
+        let named = |row: &FileRow| path.is_none_or(|path| Path::new(&row.path).starts_with(path));
+        files.retain(|row| named(row) && self.is_followed(&row.into()));
+        self.scribe.transact(&self.config, |tx, loaders| {
+            files.iter().try_for_each(|row| {
+                let loader = loaders.of(row.folder);
+                loader.release(tx, row.id, Release::Rebuild)?;
+                tx.rewind_file(row.id, loader.version(), None)
+            })
         })?;
-        self.seen.extend(files.iter().map(|row| (place_of(row), Seen::default())));
+        self.seen.extend(files.iter().map(|row| (row.into(), Seen::default())));
         Ok(files.len())
     }
 
@@ -179,8 +137,7 @@ impl Pipeline {
             new_problems: Vec::new(),
             changes: None,
         };
-        let result = self.attempt(&mut step, lane).or_else(|error| self.recover(&mut step, error));
-        match result {
+        match self.attempt(&mut step, lane).or_else(|error| self.recover(&mut step, error)) {
             Ok(()) => Ok(Some(step)),
             Err(error) => {
                 self.queue.push(step.place, lane);
@@ -191,112 +148,100 @@ impl Pipeline {
 
     fn attempt(&mut self, step: &mut Step, lane: Lane) -> Result<(), LoadError> {
         let place = step.place.clone();
-        if !self.loaders.contains_key(&place.folder) {
-            return Ok(());
-        }
+        // The folders may have been set elsewhere since the database last saw it.
         if Place::of(&place.path, &self.config).as_ref() != Some(&place) {
             return Ok(self.vacate(step)?);
         }
         let opened = Opened::at(&place)?;
-        let changed = self.seen.get(&place).and_then(|seen| seen.changed);
-        let changed = changed
-            .filter(|(_, stat)| *stat == opened.stat)
-            .unwrap_or((Instant::now(), opened.stat));
         if opened.is_media(&place)? {
             self.vacate(step)?;
-            self.seen.insert(place, Seen { stat: Some(opened.stat), ..Seen::default() });
+            self.seen.insert(place, Seen::passed_over(opened.stat));
             return Ok(());
         }
-        let settled = self.mode == Mode::Once || changed.0.elapsed() >= SETTLING_TIME;
-        let followed = self.seen.get(&place).is_some_and(|seen| seen.followed);
-        let budget_bytes = self.budget(lane);
-        let terms =
-            Terms { budget_bytes, followed: followed && self.mode == Mode::Watching, settled };
+        let quiet_for = self.seen(&place).begin_turn(opened.stat);
+        let terms = Terms {
+            budget_bytes: self.budget(lane),
+            followed: self.mode == Mode::Watching && self.is_followed(&place),
+            settled: self.mode == Mode::Once || quiet_for >= SETTLING_TIME,
+        };
         let outcome = self.in_turn(step, |turn| {
             catch_unwind(AssertUnwindSafe(|| turn.take(&opened, terms))).unwrap_or_else(|_| {
                 Err(io::Error::other("racelog's reader failed on it; please report this").into())
             })
         })?;
-        self.seen.insert(place, Seen { changed: Some(changed), ..Seen::after(&outcome.row) });
-        self.schedule(step, outcome, lane, settled);
+        self.seen(&place).end_turn(&outcome.row);
+        self.schedule(place, &outcome, lane, terms);
+        (step.bytes_read, step.troubled) = (outcome.bytes_read, outcome.troubled);
+        step.rewound =
+            outcome.first.iter().filter(|row| row.cursor.offset == 0).map(Place::from).collect();
+        step.new_problems = outcome.new_problems;
         Ok(())
     }
 
-    fn budget(&mut self, lane: Lane) -> u64 {
-        if lane == Lane::Live {
-            self.last_live = Some(Instant::now());
-        }
+    fn budget(&self, lane: Lane) -> u64 {
         let live = self.last_live.is_some_and(|at| at.elapsed() < LIVE_SPELL);
-        let hurried = self.mode == Mode::Watching && (live || lane == Lane::Fresh);
-        if hurried { SMALL_TURN_BYTES } else { LARGE_TURN_BYTES }
+        match self.mode {
+            Mode::Once => ONCE_TURN_BYTES,
+            Mode::Watching if lane == Lane::Backlog && !live => BACKLOG_TURN_BYTES,
+            Mode::Watching => LIVE_TURN_BYTES,
+        }
     }
 
-    fn schedule(&mut self, step: &mut Step, outcome: Outcome, lane: Lane, settled: bool) {
-        let (place, row) = (step.place.clone(), outcome.row);
-        (step.bytes_read, step.troubled) = (outcome.bytes_read, outcome.troubled);
-        step.new_problems = outcome.new_problems;
+    fn schedule(&mut self, place: Place, outcome: &Outcome, lane: Lane, terms: Terms) {
+        let row = &outcome.row;
+        if lane != Lane::Backlog && row.caught_up && outcome.bytes_read > 0 {
+            self.last_live = Some(Instant::now());
+        }
         match outcome.next {
             Next::Retry(delay) => self.queue.push_later(place, delay),
             _ if !row.caught_up && lane == Lane::Fresh => self.queue.push(place, Lane::Backlog),
             _ if !row.caught_up => self.queue.push_first(place),
-            _ if !settled && row.cursor.offset < row.stat.size => {
-                self.queue.push_later(place, SETTLING_TIME)
+            _ if !terms.settled && row.cursor.offset < row.stat.size => {
+                self.queue.push_later(place, SETTLING_TIME);
             }
             _ => {}
         }
         for earlier in outcome.first.iter().rev() {
-            step.rewound.extend((earlier.cursor.offset == 0).then(|| place_of(earlier)));
-            self.seen.insert(place_of(earlier), Seen::from(earlier));
-            self.queue.push_first(place_of(earlier));
+            self.seen.insert(earlier.into(), Seen::stored(earlier));
+            self.queue.push_first(earlier.into());
         }
     }
 
     /// Turns a failed turn into a problem row, unless the database is at fault.
     fn recover(&mut self, step: &mut Step, error: LoadError) -> store::Result<()> {
-        let path = &step.place.path;
+        use ErrorKind::{IsADirectory, NotADirectory, NotFound, PermissionDenied, UnexpectedEof};
+        let place = step.place.clone();
         let message = match error {
             LoadError::Store(error) if error.is_outage() => return Err(error),
             LoadError::Store(error) => format!("its records cannot be stored: {error}"),
             LoadError::Read(error) => match error.kind() {
                 // It was rewritten during its turn.
-                ErrorKind::UnexpectedEof if self.changed_since_tried(&step.place) => {
-                    self.queue.push_later(step.place.clone(), REWRITE_PAUSE);
+                UnexpectedEof if self.seen(&place).differs(scan::stat(&place.path)) => {
+                    self.queue.push_later(place, REWRITE_PAUSE);
                     return Ok(());
                 }
-                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory
-                    if !path.is_symlink() =>
-                {
-                    return self.vacate_unless_folder_is_away(step);
+                _ if !self.config.folder(place.folder).is_dir() => return Ok(()),
+                NotFound | NotADirectory | IsADirectory if !place.path.is_symlink() => {
+                    return self.vacate(step);
                 }
-                ErrorKind::NotFound => "the link leads nowhere; mend or remove it".into(),
-                ErrorKind::IsADirectory => "the link makes a loop; remove it".into(),
-                ErrorKind::PermissionDenied => {
+                NotFound => "the link leads nowhere; mend or remove it".into(),
+                IsADirectory => "the link makes a loop; remove it".into(),
+                PermissionDenied => {
                     "permission denied; let the user that racelog runs as read it".into()
                 }
                 _ => format!("cannot be read: {error}"),
             },
         };
         step.troubled = true;
-        if self.seen.get(&step.place).and_then(|seen| seen.failure.as_ref()) != Some(&message) {
+        if self.seen(&place).failure.as_ref() != Some(&message) {
             step.new_problems = self.in_turn(step, |turn| turn.fail(message.clone()))?;
-            self.seen
-                .insert(step.place.clone(), Seen { failure: Some(message), ..Seen::default() });
+            self.seen(&place).fail(message);
         }
         Ok(())
     }
 
-    fn changed_since_tried(&mut self, place: &Place) -> bool {
-        let seen = self.seen.entry(place.clone()).or_default();
-        let stat = scan::stat(&place.path).unwrap_or_default();
-        seen.changed.replace((Instant::now(), stat)).is_none_or(|(_, last)| last != stat)
-    }
-
-    fn vacate_unless_folder_is_away(&mut self, step: &mut Step) -> store::Result<()> {
-        if self.config.folder(step.place.folder).is_dir() { self.vacate(step) } else { Ok(()) }
-    }
-
     fn vacate(&mut self, step: &mut Step) -> store::Result<()> {
-        if self.seen.contains_key(&step.place) {
+        if self.knows(&step.place) {
             self.in_turn(step, |turn| turn.vacate())?;
             self.seen.remove(&step.place);
         }
@@ -308,56 +253,19 @@ impl Pipeline {
         step: &mut Step,
         work: impl FnOnce(&mut Turn) -> Result<T, E>,
     ) -> Result<T, E> {
-        let place = &step.place;
-        let (value, changes) = self.transact(|tx, loaders, config| {
-            let loader =
-                loaders.get_mut(&place.folder).expect("every folder has a loader").as_mut();
-            work(&mut Turn { tx, loader, config, place })
+        let (config, place) = (&self.config, &step.place);
+        let (value, changes) = self.scribe.transact(config, |tx, loaders| {
+            work(&mut Turn { tx, loader: loaders.of(place.folder), config, place })
         })?;
         step.changes = Some(changes);
         Ok(value)
     }
 
-    fn transact<T, E: From<store::Error>>(
-        &mut self,
-        work: impl FnOnce(&Tx, &mut HashMap<Folder, Box<dyn Loader>>, &Config) -> Result<T, E>,
-    ) -> Result<(T, Changes), E> {
-        let Self { writer, loaders, config, outside_revision, .. } = self;
-        let result = writer.write(|tx| {
-            let revision = tx.outside_revision()?;
-            if std::mem::replace(outside_revision, revision) != revision {
-                loaders.values_mut().for_each(|loader| loader.forget());
-            }
-            let value = work(tx, loaders, config)?;
-            derive::update(tx, config)?;
-            Ok((value, tx.changes()))
-        });
-        if result.is_err() {
-            loaders.values_mut().for_each(|loader| loader.forget());
-        }
-        result
+    fn seen(&mut self, place: &Place) -> &mut Seen {
+        self.seen.entry(place.clone()).or_default()
     }
-}
 
-impl Seen {
-    fn after(row: &FileRow) -> Self {
-        let (stat, followed) = (row.caught_up.then_some(row.stat), row.caught_up);
-        Self { stat, followed, read_bytes: row.cursor.offset, ..Self::default() }
+    fn is_followed(&self, place: &Place) -> bool {
+        self.seen.get(place).is_some_and(|seen| seen.followed)
     }
-}
-
-/// A file with unread bytes gets a turn at start: a setting or the parser may have changed.
-impl From<&FileRow> for Seen {
-    fn from(row: &FileRow) -> Self {
-        let finished = row.caught_up && row.cursor.offset >= row.stat.size;
-        Self {
-            stat: finished.then_some(row.stat),
-            read_bytes: row.cursor.offset,
-            ..Self::default()
-        }
-    }
-}
-
-fn place_of(row: &FileRow) -> Place {
-    Place { folder: row.folder, path: row.path.clone().into() }
 }

@@ -85,6 +85,11 @@ impl Queue {
         }
     }
 
+    pub fn has(&self, place: &Place) -> bool {
+        self.others.iter().chain([&self.live]).any(|waiting| waiting.members.contains(place))
+            || self.later.iter().any(|(_, other)| other == place)
+    }
+
     /// No file is ready for a turn.
     pub fn is_idle(&self) -> bool {
         self.others.iter().chain([&self.live]).all(|waiting| waiting.order.is_empty())

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::ignore;
 use crate::config::{Config, Folder};
-use crate::store::Stat;
+use crate::store::{FileRow, Stat};
 
 /// A path in a watched folder.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,12 @@ impl Place {
     /// The path as the database has it.
     pub fn key(&self) -> std::borrow::Cow<'_, str> {
         self.path.to_string_lossy()
+    }
+}
+
+impl From<&FileRow> for Place {
+    fn from(row: &FileRow) -> Self {
+        Self { folder: row.folder, path: row.path.clone().into() }
     }
 }
 

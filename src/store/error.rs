@@ -64,8 +64,10 @@ impl Error {
 
     /// The fault lies with the database or its disk, not with the rows being written.
     pub fn is_outage(&self) -> bool {
-        use ErrorCode::{ConstraintViolation, TooBig, TypeMismatch};
-        self.code().is_some_and(|code| !matches!(code, ConstraintViolation | TooBig | TypeMismatch))
+        use ErrorCode::{ConstraintViolation, TooBig, TypeMismatch, Unknown};
+        let of_the_rows =
+            |code| matches!(code, ConstraintViolation | TooBig | TypeMismatch | Unknown);
+        self.code().is_some_and(|code| !of_the_rows(code))
     }
 }
 

@@ -14,9 +14,27 @@ CREATE TABLE chat (
   folded TEXT                      -- as it is indexed, where that differs
 );
 CREATE UNIQUE INDEX chat_by_id ON chat (generation, id);
-CREATE INDEX chat_by_speaker ON chat (speaker_id);
-CREATE INDEX chat_by_channel ON chat (channel_id) WHERE NOT removed;
-CREATE INDEX chat_by_key ON chat ((shape << 54) | (0x3fffffffffffff - stamp));
+
+CREATE TABLE chat_keys (
+  -- The rowids of chat_messages_fts: one for each message that is not removed. They put the
+  -- messages that can score best first, and the newest first among those.
+  key INTEGER PRIMARY KEY          -- shape << 54 | (2^54 - 1 - stamp)
+);
+
+CREATE TABLE chat_by_speaker (
+  -- The messages that are not removed. Like chat_keys, it is a table rather than an index so that
+  -- a batch can enter it in order.
+  speaker_id INTEGER NOT NULL,     -- chat_speakers
+  stamp INTEGER NOT NULL,          -- chat
+  PRIMARY KEY (speaker_id, stamp)
+) WITHOUT ROWID;
+
+CREATE TABLE chat_by_channel (
+  -- The same, by channel.
+  channel_id INTEGER NOT NULL,     -- chat_channels
+  stamp INTEGER NOT NULL,          -- chat
+  PRIMARY KEY (channel_id, stamp)
+) WITHOUT ROWID;
 
 CREATE TABLE chat_generations (
   -- Ids are random, so one index over millions of them would rewrite a page for each new message.
@@ -30,11 +48,7 @@ INSERT INTO chat_generations (id, messages) VALUES (0, 0);
 
 -- Tells the planner that generations are few, so that `id = ?` looks in each one's index.
 ANALYZE sqlite_schema;
-INSERT INTO sqlite_stat1 VALUES
-  ('chat', 'chat_by_id', '1000000 250000 1'),
-  ('chat', 'chat_by_speaker', '1000000 50'),
-  ('chat', 'chat_by_channel', '1000000 100000'),
-  ('chat', 'chat_by_key', '1000000 1');
+INSERT INTO sqlite_stat1 VALUES ('chat', 'chat_by_id', '1000000 250000 1');
 ANALYZE sqlite_schema;
 
 CREATE TABLE chat_channels (
@@ -105,14 +119,9 @@ CREATE VIEW chat_messages AS
   LEFT JOIN chat_channels ON chat_channels.id = chat.channel_id;
 
 CREATE VIEW chat_indexed AS
-  -- The content of chat_messages_fts. Its keys put the messages that can score best first, and
-  -- the newest first among those, so that a search can stop early.
-  SELECT
-    (shape << 54) | (0x3fffffffffffff - stamp) AS key,
-    coalesce(folded, message) AS message,
-    id
-  FROM chat
-  WHERE NOT removed;
+  -- The content of chat_messages_fts.
+  SELECT key, coalesce(folded, message) AS message, id
+  FROM chat_keys CROSS JOIN chat ON stamp = 0x3fffffffffffff - (key & 0x3fffffffffffff);
 
 CREATE VIRTUAL TABLE chat_messages_fts USING fts5(
   message,

@@ -1,1 +1,1 @@
-DELETE FROM chat_speakers WHERE NOT EXISTS (SELECT 1 FROM chat WHERE speaker_id = chat_speakers.id)
+DELETE FROM chat_speakers WHERE id NOT IN (SELECT speaker_id FROM chat)

@@ -1,3 +1,5 @@
 -- Those still shown, up to a stamp.
 SELECT stamp, id, speaker_id, channel_id, file_id, removed, shape, tokens, edited_at_ms, message, folded
-FROM chat WHERE speaker_id = ?1 AND stamp <= ?2 AND NOT removed
+FROM chat
+WHERE stamp IN (SELECT stamp FROM chat_by_speaker WHERE speaker_id = ?1 AND stamp <= ?2)
+  AND NOT removed

@@ -70,12 +70,25 @@ pub enum LoadError {
 }
 
 /// The loader of each folder.
-pub fn all(config: &Config) -> Vec<(Folder, Box<dyn Loader>)> {
-    vec![
-        (Folder::Chat, Box::new(chat::ChatLoader)),
-        (Folder::Telemetry, Box::new(telemetry::Telemetry)),
-        // rules
-        (Folder::Rules, Box::new(rules::Rules::default())),
-        (Folder::Schemas, Box::new(schemas::Schemas::new(config))),
-    ]
+pub struct Loaders([Box<dyn Loader>; Folder::ALL.len()]);
+
+impl Loaders {
+    pub fn new(config: &Config) -> Self {
+        Self(Folder::ALL.map(|folder| -> Box<dyn Loader> {
+            match folder {
+                Folder::Schemas => Box::new(schemas::Schemas::new(config)),
+                Folder::Rules => Box::new(rules::Rules::default()),
+                Folder::Telemetry => Box::new(telemetry::Telemetry),
+                Folder::Chat => Box::new(chat::ChatLoader),
+            }
+        }))
+    }
+
+    pub fn of(&mut self, folder: Folder) -> &mut dyn Loader {
+        self.0[folder as usize].as_mut()
+    }
+
+    pub fn forget(&mut self) {
+        self.0.iter_mut().for_each(|loader| loader.forget());
+    }
 }

@@ -4,7 +4,6 @@ use rusqlite::params;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::index::Measure;
-use super::key::Stamp;
 use super::rows::{Row, Rows, Stored};
 use super::speakers::Speakers;
 use crate::formats::chat::{Ban, Message};
@@ -91,9 +90,7 @@ impl<'t> Batch<'t> {
 
     fn ban(&mut self, ban: &Ban) -> Result<()> {
         for speaker in self.speakers.ban(self.tx, ban)? {
-            let said = self
-                .rows
-                .stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(ban.at).0])?;
+            let said = self.rows.said_by(speaker, ban.at)?;
             said.iter().try_for_each(|stored| self.rows.hide(stored))?;
         }
         Ok(())
@@ -165,7 +162,7 @@ impl<'t> Batch<'t> {
     }
 
     fn cover(&mut self, at: Time) {
-        let moment = Span::new(at, at);
+        let moment = Span::instant(at);
         self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
     }
 }

@@ -67,19 +67,11 @@ struct Counts {
 }
 
 impl IndexChanges {
-    pub fn add(&mut self, key: Key, folded: &str) {
-        self.push(key, folded, 1);
-    }
-
-    pub fn remove(&mut self, key: Key, folded: &str) {
-        self.push(key, folded, -1);
-    }
-
-    fn push(&mut self, key: Key, folded: &str, sign: i64) {
+    pub fn push(&mut self, key: Key, folded: &str, sign: i64) {
         let start = self.texts.len();
         self.texts.push_str(folded);
         self.changes.push(Change { key, text: start..self.texts.len(), sign });
-        let moment = Span::new(key.stamp().time(), key.stamp().time());
+        let moment = Span::instant(key.stamp().time());
         self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
     }
 

@@ -140,6 +140,6 @@ mod tests {
     fn shapes_fit_their_bits_and_never_change() {
         assert!(CLASSES.limits.len() <= 1 << (63 - STAMP_BITS), "{}", CLASSES.limits.len());
         let listed = format!("{:?}", CLASSES.ladder);
-        assert_eq!(xxhash_rust::xxh3::xxh3_64(listed.as_bytes()), 0);
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(listed.as_bytes()), 18_064_157_159_853_546_095);
     }
 }

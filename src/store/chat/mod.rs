@@ -5,6 +5,7 @@ mod generations;
 mod index;
 mod key;
 mod matches;
+mod postings;
 mod read;
 mod rows;
 mod speakers;

@@ -5,6 +5,7 @@ use rusqlite::{CachedStatement, Params, params};
 use super::generations::OpenGeneration;
 use super::index::{IndexChanges, Measure};
 use super::key::{Key, Shape, Stamp};
+use super::postings::Postings;
 use crate::store::{FileId, Result, Tx};
 use crate::time::{Span, Time};
 
@@ -45,6 +46,7 @@ pub(super) struct Rows<'t> {
     insert: CachedStatement<'t>,
     pub generation: OpenGeneration,
     index: IndexChanges,
+    postings: Postings,
     /// No stamp is higher than this, so a later time needs no lookup.
     highest: Option<Stamp>,
     /// The last message's time and stamp, so that the next of that time needs none either.
@@ -58,12 +60,13 @@ impl<'t> Rows<'t> {
             insert: tx.db.prepare_cached(sql!("chat/insert"))?,
             generation: OpenGeneration::load(tx)?,
             index: IndexChanges::default(),
+            postings: Postings::default(),
             highest: last_stamp(tx, Span::ALL)?,
             previous: None,
         })
     }
 
-    pub fn stored(&self, sql: &str, params: impl Params) -> Result<Vec<Stored>> {
+    fn stored(&self, sql: &str, params: impl Params) -> Result<Vec<Stored>> {
         self.tx.rows(sql, params, |row| {
             let stamp = Stamp(row.get(0)?);
             let row = Row {
@@ -87,6 +90,12 @@ impl<'t> Rows<'t> {
 
     pub fn by_id(&self, id: &str) -> Result<Option<Stored>> {
         Ok(self.stored(sql!("chat/stored_by_id"), [id])?.pop())
+    }
+
+    /// What a speaker said up to `time` that is still shown.
+    pub fn said_by(&mut self, speaker: i64, time: Time) -> Result<Vec<Stored>> {
+        self.postings.write(self.tx)?;
+        self.stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(time).0])
     }
 
     pub fn in_generation(&self, generation: i64, id: &str) -> Result<Option<Stored>> {
@@ -116,20 +125,18 @@ impl<'t> Rows<'t> {
             self.generation.messages += 1;
             self.highest = self.highest.max(Some(stamp));
             self.previous = Some((row.at, stamp));
-            if !row.removed {
-                self.index.add(Key::new(*shape, stamp), row.folded());
-            }
+            self.index(stamp, row, 1);
         }
         Ok(added)
     }
 
     pub fn hide(&mut self, stored: &Stored) -> Result<()> {
-        self.unindex(stored);
+        self.index(stored.stamp, &stored.row, -1);
         self.tx.execute(sql!("chat/hide"), [stored.stamp.0]).map(drop)
     }
 
     pub fn delete(&mut self, stored: &Stored) -> Result<()> {
-        self.unindex(stored);
+        self.index(stored.stamp, &stored.row, -1);
         self.tx.execute(sql!("chat/delete"), [stored.stamp.0]).map(drop)
     }
 
@@ -145,12 +152,16 @@ impl<'t> Rows<'t> {
 
     pub fn finish(mut self) -> Result<()> {
         self.generation.save(self.tx)?;
+        self.postings.write(self.tx)?;
         self.index.write(self.tx)
     }
 
-    fn unindex(&mut self, Stored { stamp, row }: &Stored) {
+    /// `sign` is 1 for a row that comes, and -1 for one that goes.
+    fn index(&mut self, stamp: Stamp, row: &Row, sign: i64) {
         if !row.removed {
-            self.index.remove(Key::new(row.measure.shape, *stamp), row.folded());
+            let key = Key::new(row.measure.shape, stamp);
+            self.index.push(key, row.folded(), sign);
+            self.postings.push(key, row.speaker, row.channel, sign);
         }
     }
 
@@ -164,7 +175,7 @@ impl<'t> Rows<'t> {
             time = stamp.time();
         }
         while self.highest >= Some(Stamp::first_at(time)) {
-            match last_stamp(self.tx, Span::new(time, time))? {
+            match last_stamp(self.tx, Span::instant(time))? {
                 Some(last) if last < Stamp::last_at(time) => return Ok(last.next()),
                 Some(_) if time == Time::MAX => {
                     return Err(crate::store::Error::Malformed(

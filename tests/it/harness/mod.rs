@@ -52,7 +52,19 @@ impl Home {
 
     /// `racelog`, with nothing of the user's own settings.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_racelog"));
+        self.command_for(env!("CARGO_BIN_EXE_racelog"))
+    }
+
+    /// A command whose last argument is `racelog`, for it to start.
+    pub fn wrapped(&self, wrapper: &[&str]) -> Command {
+        let mut command = self.command_for(wrapper[0]);
+        command.args(&wrapper[1..]).arg(env!("CARGO_BIN_EXE_racelog"));
+        command.env("PATH", std::env::var_os("PATH").unwrap());
+        command
+    }
+
+    pub fn command_for(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
         command.env_clear().env("HOME", self.root.path()).env("TZ", "UTC");
         command.env("RACELOG_DATA_DIR", self.root.path());
         command.env("RACELOG_SOCKET", self.path("racelog.sock"));
@@ -105,6 +117,40 @@ impl Home {
     pub fn db(&self) -> Connection {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY;
         Connection::open_with_flags(self.path("racelog.db"), flags).unwrap()
+    }
+
+    pub fn writable_db(&self) -> Connection {
+        let db = Connection::open(self.path("racelog.db")).unwrap();
+        db.busy_timeout(PATIENCE).unwrap();
+        db
+    }
+
+    /// The database and every search index pass their checks, and racelog's own counts of chat
+    /// are FTS5's.
+    #[track_caller]
+    pub fn assert_sound(&self) {
+        let db = self.writable_db();
+        for index in ["chat_messages_fts", "events_fts", "clauses_fts"] {
+            let check =
+                format!("INSERT INTO {index} ({index}, rank) VALUES ('integrity-check', 1)");
+            assert_eq!(db.execute(&check, []).map(drop), Ok(()), "{index}");
+        }
+        assert_eq!(self.sql("PRAGMA integrity_check"), ["ok"]);
+        db.execute_batch(
+            "CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, chat_messages_fts, row)",
+        )
+        .unwrap();
+        let text = |sql| db.query_row(sql, [], |row| row.get::<_, Option<String>>(0)).unwrap();
+        assert_eq!(
+            text("SELECT group_concat(term || ':' || messages ORDER BY term) FROM chat_terms"),
+            text("SELECT group_concat(term || ':' || doc ORDER BY term) FROM terms"),
+        );
+        assert_eq!(
+            text("SELECT messages || ':' || tokens FROM chat_totals"),
+            text(
+                "SELECT (SELECT count(*) FROM chat_indexed) || ':' || coalesce(sum(cnt), 0) FROM terms"
+            ),
+        );
     }
 
     /// Each row of a query, with `|` between its columns as `sqlite3` prints it.

@@ -1,0 +1,236 @@
+//! Storing and searching chat.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Home, lines, said};
+
+fn texts(answer: &Value, list: &str) -> Vec<String> {
+    let found = answer[list].as_array().unwrap().iter();
+    found.map(|found| found["message"].as_str().unwrap().into()).collect()
+}
+
+fn irc(second: u32, tags: &str, rest: &str) -> String {
+    format!("@{tags};tmi-sent-ts={}000 {rest}\n", 1_773_518_400 + second)
+}
+
+fn privmsg(second: u32, who: &str, channel: &str, text: &str) -> String {
+    let tags = format!("id=i{second};display-name={who};user-id=u{who}");
+    irc(second, &tags, &format!(":{who}!{who}@host PRIVMSG #{channel} :{text}"))
+}
+
+#[test]
+fn search_finds_what_a_person_means() {
+    let home = Home::new();
+    let messages = [
+        "he's overtaking again",
+        "two penalties for #070",
+        "under rule 4.1.12, surely",
+        "4 cars, 1 corner, 12 points",
+        "Søren and Michał at Nürburgring",
+        "lol😂😂",
+        "セーフティカーが入った",
+        "safety car soon",
+        "the car has no safety",
+        "out of gas",
+        "what a game",
+        "🇧🇷 vamos",
+    ];
+    home.put(
+        "chat/a.jsonl",
+        messages.iter().enumerate().map(|(n, text)| said(n, "ann", text)).collect::<String>(),
+    );
+    home.index();
+    let _daemon = home.serve();
+    let mut client = home.mcp();
+    let mut found =
+        |query: &str| texts(&client.tool("search_chat", json!({"query": query})), "results");
+    for (query, n) in [
+        ("overtakes", 0),
+        ("overtaki*", 0),
+        ("he’s", 0),
+        ("PENALTY", 1),
+        ("penalty*", 1),
+        ("#070", 1),
+        ("4.1.12", 2),
+        ("soren, michal?", 4),
+        ("nurburg*", 4),
+        ("😂", 5),
+        ("lol", 5),
+        ("セーフティカー", 6),
+        ("“safety car”", 7),
+        ("gas*", 9),
+        ("🇧🇷", 11),
+    ] {
+        assert_eq!(found(query), [messages[n]], "{query}");
+    }
+    for query in ["70", "🇷🇧", "カフ", "\"", "*", "\"\"", "NEAR(", "id:m1", "^", "\0", "x' OR 'y"]
+    {
+        assert_eq!(found(query), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn any_word_is_the_fallback_and_says_so() {
+    let home = Home::new();
+    home.put("chat/a.jsonl", said(1, "ann", "late braking") + &said(2, "bo", "early apex"));
+    home.index();
+    let search = |query| home.call("search_chat", json!({"query": query}));
+    assert_eq!(search("braking late")["match"], "all");
+    let partly = search("late zebra");
+    assert_eq!((&partly["match"], &partly["coverage"]), (&json!("any"), &json!(0.5)));
+    assert_eq!(texts(&partly, "results"), ["late braking"]);
+}
+
+#[test]
+fn filters_narrow_both_tools() {
+    let home = Home::new();
+    let log = [
+        privmsg(1, "Ann", "race", "go one"),
+        privmsg(2, "Bo", "race", "go two"),
+        privmsg(3, "Ann", "paddock", "go three"),
+        privmsg(4 * 3600, "Ann", "race", "go four"),
+    ];
+    home.put("chat/a.irc", log.concat());
+    home.index();
+    for (mut filter, want) in [
+        (json!({}), &["go four", "go three", "go two", "go one"][..]),
+        (json!({"username": "@ANN", "channel": "#Race"}), &["go four", "go one"]),
+        (json!({"channel": "paddock"}), &["go three"]),
+        (json!({"channel": "nowhere"}), &[]),
+        (
+            json!({"since": "2026-03-14T20:00:02Z", "until": "2026-03-14T22:00:03+02:00"}),
+            &["go three", "go two"],
+        ),
+    ] {
+        assert_eq!(texts(&home.call("get_recent_chat_messages", filter.clone()), "messages"), want);
+        filter["query"] = "go".into();
+        assert_eq!(texts(&home.call("search_chat", filter), "results"), want);
+    }
+    let on = |day| texts(&home.call("search_chat", json!({"query": "go", "day": day})), "results");
+    assert_eq!((on("2026-03-14").len(), on("2026-03-15")), (3, vec!["go four".into()]));
+    let refusal = home.fails(&["call", "search_chat", r#"{"query": "go", "day": "14/03/2026"}"#]);
+    assert!(refusal.contains("YYYY-MM-DD"), "{refusal}");
+}
+
+#[test]
+fn removals_hide_messages_whichever_is_read_first() {
+    let messages = [
+        privmsg(1, "ann", "race", "slow deleted"),
+        privmsg(2, "bo", "race", "slow banned"),
+        privmsg(3, "bo", "paddock", "slow elsewhere"),
+        privmsg(9, "bo", "race", "slow afterwards"),
+    ];
+    let removals = irc(4, "target-msg-id=i1", ":tmi.twitch.tv CLEARMSG #race :slow deleted")
+        + &irc(5, "target-user-id=ubo", ":tmi.twitch.tv CLEARCHAT #race :bo");
+    for files in [[messages.concat(), removals.clone()], [removals.clone(), messages.concat()]] {
+        let home = Home::new();
+        for (n, file) in files.iter().enumerate() {
+            home.put(&format!("chat/{n}.irc"), file);
+            home.index();
+        }
+        let shown = ["slow afterwards", "slow elsewhere"];
+        assert_eq!(texts(&home.call("search_chat", json!({"query": "slow"})), "results"), shown);
+        assert_eq!(texts(&home.call("get_recent_chat_messages", json!({})), "messages"), shown);
+        assert_eq!(home.count("chat_messages WHERE removed"), 2);
+        home.assert_sound();
+    }
+}
+
+#[test]
+fn the_latest_edit_stands_whichever_is_read_first() {
+    let export = |content: &str, edited: Value| {
+        let message = json!({"id": "1012224565567721552", "type": "Default", "timestamp": "2026-03-14T20:00:00+00:00",
+            "timestampEdited": edited, "content": content, "author": {"id": "7", "name": "ann"}});
+        json!({"guild": {"name": "league"}, "channel": {"name": "race"}, "messages": [message]})
+            .to_string()
+    };
+    let (old, new) = (
+        export("five seconds", json!(null)),
+        export("ten seconds", json!("2026-03-14T20:05:00+00:00")),
+    );
+    for exports in [[&old, &new], [&new, &old]] {
+        let home = Home::new();
+        for export in exports {
+            home.put("chat/race.json", export);
+            home.index();
+        }
+        assert_eq!(home.sql("SELECT message FROM chat_messages_fts('second')"), ["ten seconds"]);
+        home.assert_sound();
+    }
+}
+
+#[test]
+fn one_id_on_two_different_messages_loses_neither() {
+    let home = Home::new();
+    let line = |username, message, timestamp| {
+        let data =
+            json!({"id": "same", "username": username, "message": message, "timestamp": timestamp});
+        lines([json!({"type": "youtube_chat_message", "data": data})])
+    };
+    let both = line("ann", "first", 1_773_518_400) + &line("bo", "second", 1_773_518_500);
+    home.put("chat/a.jsonl", &both);
+    home.put("chat/copy.jsonl", &both);
+    home.index();
+    assert_eq!(home.sql("SELECT message FROM chat_messages ORDER BY stamp"), ["first", "second"]);
+}
+
+#[test]
+fn a_repeat_without_an_id_is_kept_and_a_copy_is_not() {
+    let home = Home::new();
+    let row = "2026-03-14 20:00:00,ann,gg\n";
+    home.put("chat/a.csv", format!("time,author,text\n{row}"));
+    home.index();
+    home.append("chat/a.csv", row);
+    home.index();
+    std::fs::copy(home.path("chat/a.csv"), home.path("chat/other name.csv")).unwrap();
+    home.index();
+    assert_eq!(home.count("chat_messages"), 2);
+}
+
+#[test]
+fn a_last_row_that_was_half_written_is_replaced() {
+    let home = Home::new();
+    home.put("chat/a.csv", "time,author,text\n2026-03-14 20:00:00,ann,no pen");
+    home.index();
+    assert_eq!(home.sql("SELECT message FROM chat_messages"), ["no pen"]);
+    home.append("chat/a.csv", "alty there\n");
+    home.index();
+    assert_eq!(home.sql("SELECT message FROM chat_messages"), ["no penalty there"]);
+    home.assert_sound();
+}
+
+#[test]
+fn messages_of_one_moment_keep_their_order() {
+    let home = Home::new();
+    let rows = |range: std::ops::Range<u32>| {
+        range.map(|n| format!("2026-03-14 20:00,ann,n{n}\n")).collect::<String>()
+    };
+    home.put("chat/a.csv", format!("time,author,text\n{}", rows(0..4100)));
+    home.index();
+    home.append("chat/a.csv", rows(4100..4102));
+    home.index();
+    let newest = home.call("get_recent_chat_messages", json!({"limit": 3}));
+    assert_eq!(texts(&newest, "messages"), ["n4101", "n4100", "n4099"]);
+    assert_eq!(home.count("chat_messages"), 4102);
+}
+
+#[test]
+fn ids_stay_unique_across_generations() {
+    let home = Home::new();
+    let messages =
+        |range: std::ops::Range<usize>| range.map(|n| said(n, "ann", "hello")).collect::<String>();
+    home.index();
+    for (n, range) in [0..100, 50..200, 199..202, 0..300].into_iter().enumerate() {
+        // Brings the open generation to the brim, so that this file seals it.
+        home.writable_db()
+            .execute_batch("UPDATE chat_generations SET messages = 262143 WHERE id_filter IS NULL")
+            .unwrap();
+        home.put(&format!("chat/{n}.jsonl"), messages(range));
+        home.index();
+    }
+    assert_eq!(home.sql("SELECT count(*), count(DISTINCT generation) FROM chat"), ["300|4"]);
+    let plan = home.sql(
+        "EXPLAIN QUERY PLAN SELECT * FROM chat_messages_fts('hello') JOIN chat_messages USING (id)",
+    );
+    assert!(plan.concat().contains("chat_by_id (ANY(generation) AND id=?)"), "{plan:?}");
+}
