@@ -30,7 +30,8 @@ fn follow(when: &str, home: &Path, common_word: &str, loading: bool) -> Result<(
             break;
         }
         let word = format!("appended{n}");
-        let data = json!({"id": word, "username": "ann", "message": word});
+        let data =
+            json!({"id": word, "username": "ann", "message": word, "timestamp": 1_800_000_000 + n});
         let line = format!("{}\n", json!({"type": "youtube_chat_message", "data": data}));
         let appear = || {
             file.write_all(line.as_bytes())?;

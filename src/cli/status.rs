@@ -52,6 +52,9 @@ fn show(out: &mut impl Write, status: status::Status) -> io::Result<()> {
             writeln!(out, "Ingest    {} behind, in {files} files", DecimalBytes(behind.bytes))?
         }
     }
+    if let Some(offset_s) = status.sim_clock_offset_s {
+        writeln!(out, "Sim clock {offset_s:+.1} s from this machine's")?;
+    }
     for warning in &status.warnings {
         writeln!(out, "Warning   {}", printable(warning))?;
     }

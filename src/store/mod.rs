@@ -42,6 +42,14 @@ use crate::time::Time;
 /// Room for every statement in `sql/queries`, so that each is prepared once.
 const CACHED_STATEMENTS: usize = 256;
 
+/// Has each statement prepared once. Without stable plans, SQLite prepares a statement anew
+/// whenever a parameter that might suit a partial index or a `LIMIT` is bound again.
+fn keep_statements(db: &Connection) -> Result<()> {
+    db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(())
+}
+
 /// One consistent view of the database.
 pub struct Snapshot<'c> {
     db: &'c Connection,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags};
 
 use super::migrations::{self, Format};
-use super::{CACHED_STATEMENTS, Error, Result, Snapshot};
+use super::{Error, Result, Snapshot, keep_statements};
 
 /// In WAL mode a reader waits only while a crashed writer's log is being recovered.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -42,7 +42,7 @@ impl Reader {
         let format = migrations::inspect(&db, path)?;
         db.pragma_update(None, "cache_size", -CACHE_KIB)?;
         super::fts5::add_phrase_hits(&db)?;
-        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        keep_statements(&db)?;
         Ok((Self { db }, format))
     }
 

@@ -9,7 +9,7 @@ use rusqlite::{Connection, FileControl, MAIN_DB, OpenFlags, Params, TransactionB
 
 use super::lock::beside;
 use super::migrations::{self, Format};
-use super::{CACHED_STATEMENTS, Error, Reader, Result, Snapshot};
+use super::{Error, Reader, Result, Snapshot, keep_statements};
 use crate::time::Span;
 
 /// Short, so that ingest can report an analyst's write lock and try again.
@@ -54,7 +54,7 @@ impl Writer {
         db.execute_batch(include_str!("../../sql/writer.sql"))?;
         // Without the -wal and -shm files, a user who cannot write the folder cannot read.
         db.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1))?;
-        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        keep_statements(&db)?;
         if format != Format::Current {
             migrations::upgrade(&mut db, path, format)?;
         }
