@@ -101,6 +101,18 @@ impl<'i, 'a> Lines<'i, 'a> {
         }
     }
 
+    /// Goes back to the cursor, so that the lines handed out since are read again.
+    pub fn rewind(&mut self) {
+        let cursor = &self.input.cursor;
+        if cursor.offset < self.base {
+            self.buffer.clear();
+            self.base = cursor.offset;
+        }
+        (self.start, self.breaks) = ((cursor.offset - self.base) as usize, cursor.line);
+        self.pending = false;
+        self.skipped.clear();
+    }
+
     fn decode(&mut self, bytes: Range<usize>) -> bool {
         let bytes = &self.buffer[bytes];
         match self.encoding.decode_without_bom_handling_and_without_replacement(bytes) {

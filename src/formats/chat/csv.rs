@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::fields::{Column, Fields};
 use super::sink::Sink;
-use crate::formats::{Input, Lines, MAX_LINE_BYTES};
+use crate::formats::{Input, Line, Lines, MAX_LINE_BYTES};
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 /// How far down the header may be.
@@ -33,12 +33,17 @@ struct Row {
     text: String,
     line: u64,
     terminated: bool,
-    quoting: Quoting,
+}
+
+impl From<Line<'_>> for Row {
+    fn from(line: Line) -> Self {
+        Self { text: line.text.into(), line: line.number, terminated: line.terminated }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
-    /// A quoted cell may go on in the next line.
+    /// A cell that is not properly quoted is a fault.
     Strict,
     /// A cell that is not properly quoted is taken as it stands, quotes and all.
     Lenient,
@@ -123,13 +128,7 @@ fn header(cells: &[Cow<str>]) -> (Vec<Option<Column>>, Vec<&'static str>) {
 
 pub fn read(input: &mut Input, table: &mut Table, sink: &mut Sink) -> io::Result<()> {
     let mut lines = input.lines()?;
-    while let Some(mut row) = next_row(&mut lines, table, Quoting::Strict)? {
-        if row.quoting == Quoting::Lenient {
-            // The lines after the first were not part of it after all.
-            lines = input.lines()?;
-            let Some(alone) = next_row(&mut lines, table, Quoting::Lenient)? else { break };
-            row = alone;
-        }
+    while let Some(row) = next_row(&mut lines, table)? {
         if !row.terminated {
             if lines.input.file.settled && row.line > table.header_line {
                 sink.provisional = true;
@@ -151,25 +150,25 @@ pub fn read(input: &mut Input, table: &mut Table, sink: &mut Sink) -> io::Result
     Ok(())
 }
 
-/// The next row. One that comes back `Lenient` from a strict read must be read again that way.
-fn next_row(lines: &mut Lines, table: &Table, quoting: Quoting) -> io::Result<Option<Row>> {
-    let Some(first) = lines.next()? else { return Ok(None) };
-    let mut row =
-        Row { text: first.text.into(), line: first.number, terminated: first.terminated, quoting };
+/// The next row, or `None` if it cannot be told yet where that ends.
+fn next_row(lines: &mut Lines, table: &Table) -> io::Result<Option<Row>> {
+    let Some(mut row) = lines.next()?.map(Row::from) else { return Ok(None) };
     let fault = |text: &str| split(text, table.separator, Quoting::Strict).err();
-    let may_go_on = quoting == Quoting::Strict && row.line > table.header_line;
-    if !may_go_on || !row.text.contains('"') || fault(&row.text) != Some(Unsplit::OpenQuote) {
+    let has_quotes = row.line > table.header_line && row.text.contains('"');
+    if !has_quotes || fault(&row.text) != Some(Unsplit::OpenQuote) {
         return Ok(Some(row));
     }
+    // Whether a line inside the quotes looked like a row in its own right.
     let mut passed_a_row = false;
     for _ in 1..MAX_LINES_PER_ROW {
         let Some(line) = lines.next()? else {
-            if !lines.input.file.settled || !row.terminated && !passed_a_row {
-                return Ok(None);
-            } else if passed_a_row {
-                break;
+            match (lines.input.file.settled, passed_a_row) {
+                (true, true) => break,
+                (true, false) if row.terminated => {
+                    lines.input.refuse(format!("line {}: a quote is never closed", row.line));
+                }
+                _ => {}
             }
-            lines.input.refuse(format!("line {}: a quote is opened and never closed", row.line));
             return Ok(None);
         };
         passed_a_row |= line.text.split(table.separator).count() >= table.columns.len();
@@ -184,7 +183,9 @@ fn next_row(lines: &mut Lines, table: &Table, quoting: Quoting) -> io::Result<Op
             Some(Unsplit::OpenQuote) => {}
         }
     }
-    Ok(Some(Row { quoting: Quoting::Lenient, ..row }))
+    // The quote was only text, and the first line is the whole row.
+    lines.rewind();
+    Ok(lines.next()?.map(Row::from))
 }
 
 fn fits(row: &str, table: &Table) -> bool {

@@ -35,15 +35,17 @@ pub fn layout(head: &str, input: &mut Input) -> Option<Layout> {
     if is_document(text, is_one_line && is_cut) {
         return Some(Layout::Document(document::Walk::default()));
     }
+    if let Some(layout) = by_line(text.lines().take(1), input) {
+        return Some(layout);
+    }
     let no_header = match csv::Table::find(head) {
-        Ok(table) if !text.starts_with('{') && by_line(text.lines().take(1), input).is_none() => {
-            return Some(Layout::Csv(table));
-        }
-        other => other.err().flatten(),
+        Ok(table) => return Some(Layout::Csv(table)),
+        Err(near_miss) => near_miss,
     };
     let layout = by_line(text.lines().take(LINES_TRIED), input);
     let may_be_half_a_line = is_one_line && text.starts_with(['[', '@', ':', '#']);
-    let is_too_early = text.is_empty() || may_be_half_a_line || is_one_line && !input.file.settled;
+    let is_too_early =
+        text.is_empty() || may_be_half_a_line || (is_one_line && !input.file.settled);
     if layout.is_none() && !is_too_early {
         input.refuse(no_header.unwrap_or_else(|| why_unknown(text).into()));
     }
@@ -84,9 +86,8 @@ fn is_document(text: &str, first_line_is_overlong: bool) -> bool {
     // The first value goes on in the next line, unless the first line is simply broken.
     let first_value = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().next();
     let is_sound = first_value.is_some_and(|value| value.err().is_none_or(|error| error.is_eof()));
-    is_sound
-        || first_line.trim_end() == "{"
-        || document::has_list(first_line) && first_line.trim_end().ends_with('[')
+    let first_line = first_line.trim_end();
+    is_sound || first_line == "{" || (document::has_list(first_line) && first_line.ends_with('['))
 }
 
 /// An API page is a wrapper too, but pages come one to a line, and a broken line is easier to pass.
