@@ -8,10 +8,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::server::Client;
+use crate::time::Time;
 
 const WHOLE_RACE_S: u32 = 3600;
 /// Longer than any event takes to be recognised.
 const LATEST_S: u32 = 120;
+const MAX_LAG_S: f64 = 5.0;
+const ALONGSIDE_M: f64 = 5.0;
 const LINE_CHARS: usize = 96;
 
 #[derive(Deserialize)]
@@ -68,7 +71,8 @@ pub fn is_ready(client: &mut Client) -> anyhow::Result<bool> {
     let snapshot = client.call("get_live_snapshot", json!({}))?;
     let found = client.call("search_corpus", json!({"query": "penalty"}))?;
     let has = |scope: &str| found["hit_counts"][scope].as_u64() > Some(0);
-    let is_live = snapshot["as_of"].is_string() && snapshot["stale"] == false;
+    let as_of: Option<Time> = part(&snapshot, "as_of")?;
+    let is_live = as_of.is_some_and(|as_of| Time::now().seconds_since(as_of) < MAX_LAG_S);
     Ok(is_live && has("chat") && has("rules"))
 }
 
@@ -107,15 +111,12 @@ impl<W: Write> Tour<'_, W> {
         let arguments = json!({"for_position_only": true, "max_distance_m": 200});
         let answer = self.ask("Where is the closest fight?", "get_current_battle", arguments)?;
         for pair in part::<Vec<Pair>>(&answer, "pairs")? {
-            self.say(&format!(
-                "#{} {} has #{} {} {:.0} m {}.",
-                pair.focus_car,
-                pair.driver,
-                pair.other_car,
-                pair.other_driver,
-                pair.distance_m,
-                pair.relation
-            ))?;
+            let Pair { focus_car, driver, other_car, other_driver, .. } = &pair;
+            let place = match pair.distance_m < ALONGSIDE_M {
+                true => "alongside".into(),
+                false => format!("{:.0} m {}", pair.distance_m, pair.relation),
+            };
+            self.say(&format!("#{focus_car} {driver} has #{other_car} {other_driver} {place}."))?;
         }
         Ok(())
     }
@@ -129,9 +130,11 @@ impl<W: Write> Tour<'_, W> {
     }
 
     fn chat(&mut self) -> anyhow::Result<()> {
-        let arguments = json!({"query": "penalties", "limit": 2});
+        let arguments = json!({"query": "penalties", "limit": 30});
         let answer = self.ask("Is chat talking about penalties?", "search_chat", arguments)?;
-        for Remark { username, message } in part::<Vec<_>>(&answer, "results")? {
+        let mut remarks: Vec<Remark> = part(&answer, "results")?;
+        remarks.dedup_by(|a, b| a.message == b.message);
+        for Remark { username, message } in remarks {
             self.say(&format!("{username}: {message}"))?;
         }
         Ok(())

@@ -12,3 +12,4 @@ mod model;
 mod operations;
 mod race;
 mod serving;
+mod simulated;

@@ -200,6 +200,7 @@ impl Tx<'_> {
         span: Span,
         arrived: Option<Time>,
     ) -> Result<()> {
+        let before = self.session_span(session)?.filter(|before| before.end > Time::MIN);
         self.execute(sql!("race/sum_up_session"), [session])?;
         self.execute(sql!("race/name_offline_session"), [session])?;
         let lead_s = if arrived.is_some() { LIVE_LEAD_S } else { 0.0 };
@@ -219,7 +220,11 @@ impl Tx<'_> {
             let offset_s = (span.end != arrived).then(|| span.end.seconds_since(arrived));
             self.execute(sql!("race/note_appended"), params![session, arrived, offset_s])?;
         }
-        self.note(Changes { race: Some(span), ..Changes::default() });
+        // A hole between the old data and the new has become part of the session too.
+        let joined = before.map_or(span, |before| {
+            Span::new(span.start.min(before.end), span.end.max(before.start))
+        });
+        self.note(Changes { race: Some(joined), ..Changes::default() });
         Ok(())
     }
 
