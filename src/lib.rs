@@ -12,6 +12,9 @@ mod cli;
 mod config;
 mod demo;
 mod formats;
+#[cfg(feature = "fuzz")]
+#[doc(hidden)]
+pub mod fuzz;
 mod ingest;
 mod race;
 mod registry;

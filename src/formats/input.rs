@@ -107,7 +107,7 @@ impl<'a> Input<'a> {
     }
 
     /// A whole settled file in memory, in UTC and UTF-8.
-    #[cfg(test)]
+    #[cfg(any(test, feature = "fuzz"))]
     pub fn of(name: &str, bytes: &'a [u8]) -> Self {
         let file = Provenance {
             name: name.into(),
