@@ -48,6 +48,7 @@ fn show(out: &mut impl Write, status: status::Status) -> io::Result<()> {
     }
     match behind.files {
         0 => writeln!(out, "Ingest    caught up")?,
+        1 => writeln!(out, "Ingest    {} behind, in one file", DecimalBytes(behind.bytes))?,
         files => {
             writeln!(out, "Ingest    {} behind, in {files} files", DecimalBytes(behind.bytes))?
         }
