@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use daemon::{Client, Daemon, memory_mb, percentile, racelog, timed};
+use daemon::{Client, Daemon, memory_mb, percentile, racelog, thread_cpu_ms, timed};
 
 const CLIENTS: usize = 32;
 /// Each client rests this long between questions.
@@ -152,10 +152,6 @@ fn idle(home: &Path) -> Result<()> {
 }
 
 fn cpu_s(daemon: &Daemon) -> Result<f64> {
-    let mut ns = 0.0;
-    for thread in std::fs::read_dir(format!("/proc/{}/task", daemon.0.id()))? {
-        let stat = std::fs::read_to_string(thread?.path().join("schedstat"))?;
-        ns += stat.split(' ').next().unwrap_or_default().parse::<f64>()?;
-    }
-    Ok(ns / 1e9)
+    let threads = std::fs::read_dir(format!("/proc/{}/task", daemon.0.id()))?;
+    threads.map(|thread| Ok(thread_cpu_ms(&thread?.path())? / 1000.0)).sum()
 }

@@ -9,7 +9,7 @@ use tantivy::query::QueryParser;
 use tantivy::schema::{IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, Searcher, TantivyDocument};
 
-use crate::daemon::timed;
+use crate::daemon::thread_cpu_ms;
 
 const TANTIVY_WRITER_BYTES: usize = 500_000_000;
 
@@ -24,7 +24,8 @@ fn for_each_message(db: &Connection, mut visit: impl FnMut([&str; 4]) -> Result<
     Ok(())
 }
 
-/// The usual design, in one transaction. Returns the milliseconds spent writing.
+/// The usual design, in one transaction. Returns the milliseconds of CPU spent writing, which
+/// leaves out its waits for the disk.
 pub fn load_by_trigger(source: &Connection, path: &Path) -> Result<f64> {
     let db = Connection::open(path)?;
     db.execute_batch(
@@ -38,13 +39,14 @@ pub fn load_by_trigger(source: &Connection, path: &Path) -> Result<f64> {
          BEGIN",
     )?;
     let mut insert = db.prepare("INSERT OR IGNORE INTO chat VALUES (?1, ?2, ?3, ?4)")?;
-    let mut spent_ms = 0.0;
-    for_each_message(source, |message| {
-        spent_ms += timed(|| Ok(insert.execute(message)?))?.1;
-        Ok(())
-    })?;
+    let cpu_ms = || thread_cpu_ms(Path::new("/proc/thread-self"));
+    let started_ms = cpu_ms()?;
+    for_each_message(source, |_| Ok(()))?;
+    let read_ms = cpu_ms()?;
+    for_each_message(source, |message| Ok(insert.execute(message).map(drop)?))?;
     drop(insert);
-    spent_ms += timed(|| Ok(db.execute_batch("COMMIT")?))?.1;
+    db.execute_batch("COMMIT")?;
+    let spent_ms = (cpu_ms()? - read_ms) - (read_ms - started_ms);
     drop(db);
     std::fs::remove_file(path)?;
     Ok(spent_ms)

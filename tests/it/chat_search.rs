@@ -139,7 +139,7 @@ fn removals_hide_messages_whichever_is_read_first() {
 #[test]
 fn the_latest_edit_stands_whichever_is_read_first() {
     let export = |content: &str, edited: Value| {
-        let message = json!({"id": "1012224565567721552", "type": "Default", "timestamp": "2026-03-14T20:00:00+00:00",
+        let message = json!({"id": "9001", "type": "Default", "timestamp": "2026-03-14T20:00:00+00:00",
             "timestampEdited": edited, "content": content, "author": {"id": "7", "name": "ann"}});
         json!({"guild": {"name": "league"}, "channel": {"name": "race"}, "messages": [message]})
             .to_string()

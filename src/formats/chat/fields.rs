@@ -72,6 +72,8 @@ const NOTICES: [&str; 16] = [
     "Call", "ChannelIconChange", "ChannelNameChange", "ChannelPinnedMessage", "GuildMemberJoin",
     "PollResult", "RecipientAdd", "RecipientRemove", "ThreadCreated",
 ];
+/// Kinds of message in DiscordChatExporter and chat-downloader, which never number their rows.
+const RECORDED_KINDS: [&str; 3] = ["Default", "Reply", "text_message"];
 const PUBLISHER_KIND: &str = "youtube_chat_message";
 /// A shorter number may be a row number, which another file would repeat for another message.
 const MIN_NUMERIC_ID_DIGITS: usize = 12;
@@ -193,7 +195,10 @@ impl<'a> Fields<'a> {
             return Err(format!("not a chat message: it has no {}", missing.join(", and no ")));
         }
         let at = self.time(sink)?.ok_or("the message's time is empty")?;
-        let id = self.get(Role::Id).filter(|id| self.from_publisher || is_platform_id(id));
+        let recorded = self.get(Role::Kind).is_some_and(|kind| RECORDED_KINDS.contains(&kind));
+        let min_digits = if recorded { 1 } else { MIN_NUMERIC_ID_DIGITS };
+        let id =
+            self.get(Role::Id).filter(|id| self.from_publisher || is_platform_id(id, min_digits));
         let is_set = |flag: &str| ["1", "true", "yes"].iter().any(|s| flag.eq_ignore_ascii_case(s));
         if self.get(Role::Removed).is_some_and(is_set) {
             sink.deletion(id.unwrap_or_default());
@@ -241,10 +246,10 @@ fn nested_prefix(key: &str) -> Option<&'static str> {
 }
 
 /// Not a row number, nor a long number that a spreadsheet has rounded to `1.04518E+18`.
-fn is_platform_id(id: &str) -> bool {
+fn is_platform_id(id: &str, min_digits: usize) -> bool {
     let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     match id.split_once(['.', ',']) {
         Some((whole, _)) if is_number(whole) => false,
-        _ => !is_number(id) || id.len() >= MIN_NUMERIC_ID_DIGITS,
+        _ => !is_number(id) || id.len() >= min_digits,
     }
 }
