@@ -8,8 +8,9 @@ use crate::race::lap_clock;
 
 /// A lap slower than this, against the car's best, was a spin or a caution rather than pace.
 const MAX_LAP_RATIO: f64 = 1.07;
+const WHISKER_ROOM: f64 = 1.4;
 const TIME_TICKS: u32 = 4;
-const LAP_TICKS: u32 = 5;
+const LAP_TICKS: u32 = 4;
 /// With more stops than this, the page gives only their number and total.
 const MAX_STOPS_LISTED: usize = 2;
 
@@ -53,6 +54,9 @@ fn class(race: &Race, name: Option<&str>, cars: &[&Car]) -> Option<Class> {
     cars.sort_by(|a, b| median(&a.1).total_cmp(&median(&b.1)));
     let all = || cars.iter().flat_map(|(_, times)| times).copied();
     let (fastest, slowest) = (all().reduce(f64::min)?, all().reduce(f64::max)?);
+    // A few slow laps may run off the scale, rather than squeeze every box.
+    let boxes = cars.iter().filter_map(|(_, times)| chart::quantile(times, 0.75));
+    let slowest = slowest.min(fastest + (boxes.fold(fastest, f64::max) - fastest) * WHISKER_ROOM);
     let margin_s = ((slowest - fastest) * 0.04).max(0.1);
     let times = Scale { from: fastest - margin_s, to: slowest + margin_s };
     let laps = Scale { from: 0.0, to: race.last_lap().into() };
@@ -73,7 +77,9 @@ fn class(race: &Race, name: Option<&str>, cars: &[&Car]) -> Option<Class> {
         name: name.map(Into::into),
         time_ticks: times
             .ticks(TIME_TICKS, 0.1, |time_s| lap_clock(time_s).trim_end_matches("00").into()),
-        lap_ticks: laps.ticks(LAP_TICKS, 1.0, |lap| lap.to_string()),
+        lap_ticks: laps.ticks(LAP_TICKS, 1.0, |lap| {
+            if lap > 0.0 { format!("Lap {lap}") } else { String::new() }
+        }),
         has_stops: race.session.is_race() && cars.iter().any(|(car, _)| !car.stops.is_empty()),
         rows: rows.collect(),
     })

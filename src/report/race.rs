@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::config::Config;
+use crate::formats::telemetry::sim::Phase;
 use crate::race::{Event, EventKind, Lap, Standing};
 use crate::store::race::{EventFilter, Scene, Session};
 use crate::store::{Result, Snapshot};
@@ -89,6 +90,10 @@ impl Race {
             *name = None;
         }
         classes
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.scene.state.phase >= Some(Phase::Checkered)
     }
 
     pub fn last_lap(&self) -> u32 {

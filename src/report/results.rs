@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::race::{Car, Race, Tag};
-use crate::race::{CarStatus, lap_clock};
+use crate::race::{CarStatus, Source, lap_clock};
 
 #[derive(Serialize)]
 pub struct Row {
@@ -28,7 +28,15 @@ pub fn of(race: &Race) -> Vec<Row> {
     let mut rows = Vec::new();
     for (class, cars) in race.classes() {
         let fastest_s = cars.iter().filter_map(|car| car.best_lap_s()).min_by(f64::total_cmp);
-        rows.extend(cars.iter().map(|car| row(race, car, class, fastest_s)));
+        let winner = cars.first().copied().filter(|_| has_class_gaps(race));
+        rows.extend(cars.iter().map(|car| {
+            Row {
+                gap: winner
+                    .filter(|winner| winner.tag.key > 0)
+                    .map_or_else(|| gap(car), |winner| class_gap(race, winner, car)),
+                ..row(race, car, class, fastest_s)
+            }
+        }));
     }
     rows.sort_by_key(|row| row.car.key);
     rows
@@ -52,7 +60,7 @@ fn row(race: &Race, car: &Car, class: Option<&str>, fastest_s: Option<f64>) -> R
         crew: crew.filter(|crew| *crew != car.tag.name),
         gained: car.places_gained().filter(|_| is_race),
         laps: laps_complete(race, car),
-        gap: gap(car),
+        gap: None,
         out: standing.reason_out.clone().filter(|reason| reason != "Running").or(towed),
         best: car.best_lap_s().map(lap_clock),
         fastest_in_class: fastest_s.is_some() && car.best_lap_s() == fastest_s,
@@ -64,7 +72,7 @@ fn row(race: &Race, car: &Car, class: Option<&str>, fastest_s: Option<f64>) -> R
 /// A standing's own `lap` is the one being driven, until the car has stopped for good.
 pub fn laps_complete(race: &Race, car: &Car) -> Option<u32> {
     let Some(field) = &race.scene.field else {
-        let scored = race.scene.source == crate::race::Source::Results;
+        let scored = race.scene.source == Source::Results;
         return if scored { car.standing.lap } else { car.laps.last().map(|last| last.lap) };
     };
     field
@@ -74,11 +82,31 @@ pub fn laps_complete(race: &Race, car: &Car) -> Option<u32> {
         .or(car.laps.last().map(|last| last.lap))
 }
 
+/// Until the flag, cars of one class may be on different laps and yet seconds apart.
+pub fn has_class_gaps(race: &Race) -> bool {
+    race.session.is_race() && race.is_over() && race.classes().len() > 1
+}
+
 fn gap(car: &Car) -> Option<String> {
-    match (car.standing.laps_down, car.standing.gap_leader_s) {
-        _ if car.tag.key == 0 => None,
-        (Some(1), _) => Some("+1 lap".into()),
-        (Some(laps @ 2..), _) => Some(format!("+{laps} laps")),
-        (_, gap_s) => gap_s.map(|gap_s| format!("+{}", lap_clock(gap_s))),
+    behind(car.standing.laps_down, car.standing.gap_leader_s).filter(|_| car.tag.key > 0)
+}
+
+fn class_gap(race: &Race, winner: &Car, car: &Car) -> Option<String> {
+    let laps = laps_complete(race, winner)?;
+    let finish = |car: &Car| {
+        car.laps.iter().find(|lap| lap.lap == laps && lap.end_seen).map(|lap| lap.ended_at)
+    };
+    let timed = finish(car).zip(finish(winner)).map(|(own, first)| own.seconds_since(first));
+    let scored =
+        car.standing.gap_leader_s.zip(winner.standing.gap_leader_s).map(|(own, first)| own - first);
+    let gap_s = scored.or(timed).filter(|&gap_s| gap_s > 0.0);
+    behind(laps.checked_sub(laps_complete(race, car)?), gap_s)
+}
+
+fn behind(laps: Option<u32>, gap_s: Option<f64>) -> Option<String> {
+    match laps {
+        Some(1) => Some("+1 lap".into()),
+        Some(laps @ 2..) => Some(format!("+{laps} laps")),
+        _ => gap_s.map(|gap_s| format!("+{}", lap_clock(gap_s))),
     }
 }

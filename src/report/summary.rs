@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use super::chart::clock;
 use super::race::{Car, Race, Tag};
-use super::results::laps_complete;
-use crate::formats::telemetry::sim::Phase;
+use super::results::{has_class_gaps, laps_complete};
 use crate::race::{Source, lap_clock};
 
 #[derive(Serialize)]
@@ -18,6 +17,7 @@ pub struct Summary {
     facts: Vec<String>,
     /// How far the results can be trusted.
     status: &'static str,
+    class_gaps: bool,
     cards: Vec<Card>,
 }
 
@@ -38,18 +38,15 @@ pub fn of(race: &Race) -> Summary {
         session_id: session.id.clone(),
         date: started.strftime("%-d %B %Y, %H:%M %Z").to_string(),
         facts: facts(race),
-        status: match (race.scene.source, is_over(race)) {
+        status: match (race.scene.source, race.is_over()) {
             (Source::Results, _) => "Official results",
             (Source::SingleCar, _) => "From one car's telemetry",
             (_, true) => "As recorded, before any penalties",
             (_, false) => "Not final: the order when the recording ends",
         },
+        class_gaps: has_class_gaps(race),
         cards: cards(race),
     }
-}
-
-fn is_over(race: &Race) -> bool {
-    race.scene.state.phase >= Some(Phase::Checkered)
 }
 
 fn facts(race: &Race) -> Vec<String> {
@@ -78,7 +75,7 @@ fn cards(race: &Race) -> Vec<Card> {
     let mut cards = Vec::new();
     if race.session.is_race() && race.scene.source != Source::SingleCar {
         let (alone, in_class) =
-            if is_over(race) { ("Winner", "winner") } else { ("Leader", "leader") };
+            if race.is_over() { ("Winner", "winner") } else { ("Leader", "leader") };
         for (class, cars) in race.classes() {
             let title = class.map_or(alone.into(), |class| format!("{class} {in_class}"));
             let first = cars.first().filter(|first| first.standing.pos.is_some());

@@ -70,15 +70,18 @@ static DISCRETION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 /// "May not" forbids; it leaves nothing to anyone.
-static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        r"\b(?:may|can) (?:not|only|never)\b|\b(?:drivers?|cars?|teams?|you) (?:may|can) [a-z]+ (?:[^b]|b[^e])|up to a maximum of @",
-    )
-});
+static PROHIBITION: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"\b(?:may|can) (?:not|only|never)\b|up to a maximum of @"));
 /// The words before a penalty that is being spoken of, or ruled out, rather than imposed.
 static NOT_IMPOSED: LazyLock<Regex> = LazyLock::new(|| {
     compile(
         r"\b(?:(?:no|not|never|without|unlike|instead of|rather than) (?:(?:be|result in|receive|incur|lead to|given) )?|(?:serving|to serve|receiving|receives a penalty of|combine|during|after|ignor(?:es?|ing)|who (?:is|are|has been|receives?)) )(?:an? |the |their |any )?$",
+    )
+});
+/// The same, for the words after it.
+static SPOKEN_OF: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        r"^(?: ?penalt(?:y|ies)|s)? (?:(?:will|shall|is|are|does|do) not|cannot|(?:must|shall|has to|have to) be (?:served|taken))",
     )
 });
 static JOINT: LazyLock<Regex> =
@@ -113,8 +116,7 @@ pub fn sanction(sentence: &str) -> Option<Sanction<'_>> {
         return Some(Sanction::Offers);
     }
     let words = sentence.get(first.start..last.end)?;
-    let imposed =
-        IMPOSES.is_match(sentence) && !after.contains(" not ") && !after.contains("cannot");
+    let imposed = IMPOSES.is_match(sentence) && !SPOKEN_OF.is_match(after);
     Some(if imposed { Sanction::Imposes(words) } else { Sanction::Unspecific })
 }
 
@@ -162,4 +164,53 @@ pub fn is_scale(text: &str) -> bool {
 /// The text names a penalty, or speaks of them.
 pub fn is_penal(text: &str) -> bool {
     speaks_of_penalties(text) || KINDS.is_match(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Sanction, sanction};
+
+    #[test]
+    fn a_penalty_that_is_imposed_is_quoted_whole() {
+        for (sentence, words) in [
+            ("Offenders receive a five (5) second time penalty.", "five (5) second time penalty"),
+            (
+                "Leaving early will result in a 15 second stop & hold penalty.",
+                "15 second stop & hold penalty",
+            ),
+            ("Drivers may not block, and doing so earns a drive-through.", "drive-through"),
+            ("Blocking | 10s", "10s"),
+            ("Blocking: +5s", "+5s"),
+            (
+                "It costs a 10 second penalty and 2 licence points.",
+                "10 second penalty and 2 licence points",
+            ),
+            (
+                "The team will be fined €100 for each km/h, up to a maximum of €1000.",
+                "fined €100 for each km/h",
+            ),
+            ("A driver who causes contact and does not stop is disqualified.", "disqualified"),
+        ] {
+            assert_eq!(sanction(sentence), Some(Sanction::Imposes(words)), "{sentence}");
+        }
+    }
+
+    #[test]
+    fn a_choice_a_range_or_a_passing_mention_imposes_nothing() {
+        for sentence in [
+            "The stewards may give a 5 second penalty.",
+            "The driver may be disqualified.",
+            "A driver may receive a drive-through penalty.",
+            "It earns a 5 second penalty or a drive-through.",
+            "It earns a 5-10 second penalty.",
+            "It earns up to a 30 second penalty.",
+            "It earns a warning, and a 5 second time penalty if it is repeated.",
+            "It will not result in a drive-through penalty.",
+            "When serving a drive-through penalty, a car shall keep moving.",
+            "A drive-through penalty must be served within three laps.",
+            "The leader shall leave a gap of 10 seconds.",
+        ] {
+            assert!(!matches!(sanction(sentence), Some(Sanction::Imposes(_))), "{sentence}");
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::Reading;
 use crate::search::rules::{Fit, Hit};
 
 /// A clause of the same book with this share of the best score may as well be the one that applies.
-const RIVAL_SHARE: f64 = 0.9;
+const RIVAL_SHARE: f64 = 0.7;
 /// The same for another book's best clause. Books word one rule very differently.
 const OTHER_BOOK_SHARE: f64 = 0.5;
 const MAX_QUOTES: usize = 3;

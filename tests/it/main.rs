@@ -11,5 +11,7 @@ mod ingest;
 mod model;
 mod operations;
 mod race;
+mod report;
+mod rules;
 mod serving;
 mod simulated;

@@ -1,1 +1,161 @@
+//! Each way of numbering and laying out a book. PDFs are tested through the binary.
 
+use proptest::prelude::*;
+
+use super::split;
+
+/// Each clause as `number <title> text`.
+fn clauses(text: &str) -> Vec<String> {
+    let book = split(text.as_bytes());
+    book.clauses.iter().map(|c| format!("{} <{}> {}", c.number, c.title, c.text)).collect()
+}
+
+const MARKDOWN: &str = "## Contents
+
+- [1 Driving](#driving)
+  - [1.1 Passing](#passing)
+
+# ARTICLE 1 - Driving
+
+### 1.1 - Passing
+
+1.1.1 - Leave room, as in rule
+1.1.2 below.
+1.1.2 - Move <mark>once</mark> ~~or twice~~ only:
+- on a straight
+
+1.1.3 - Blue Flags
+Let the leader by.
+
+| Offence | Penalty |
+|---|---|
+| | Warning |
+";
+
+#[test]
+fn markdown_paragraphs_are_clauses_under_their_headings() {
+    let expected = [
+        "1.1.1 <Passing> Leave room, as in rule 1.1.2 below.",
+        "1.1.2 <Passing> Move once only:\n- on a straight",
+        "1.1.3 <Blue Flags> Let the leader by.\nOffence | Penalty\n— | Warning",
+    ];
+    assert_eq!(clauses(MARKDOWN), expected);
+    assert_eq!(clauses(&MARKDOWN.replace('\n', "\r\n")), expected);
+    assert_eq!(split(MARKDOWN.as_bytes()).clauses[0].headings, ["1 Driving", "1.1 Passing"]);
+}
+
+const TEXT: &str = "CONTENTS
+1. Driving ........ 2
+2. Penalties ...... 3
+
+1. Driving
+
+a) A driver who has left the track must wait for a gap, as set out in
+Section 2, before coming back onto it.
+
+   a.1) The marshals may wave a driver on.
+
+b) Nobody may block another car.
+
+2. Penalties
+
+The stewards choose from:
+
+1. Warning
+2. Time penalty
+3. Disqualification
+
+3. Protests
+
+File them within a day.
+";
+
+#[test]
+fn plain_text_has_lettered_items_and_its_lists_are_no_articles() {
+    let expected = [
+        "1.a <Driving> A driver who has left the track must wait for a gap, as set out in \
+         Section 2, before coming back onto it.",
+        "1.a.1 <Driving> The marshals may wave a driver on.",
+        "1.b <Driving> Nobody may block another car.",
+        "2 <Penalties> The stewards choose from:\n1. Warning\n2. Time penalty\n3. Disqualification",
+        "3 <Protests> File them within a day.",
+    ];
+    assert_eq!(clauses(TEXT), expected);
+}
+
+#[test]
+fn numbers_may_end_in_a_stop_repeat_or_restart_in_an_appendix() {
+    let text = "1.1.1. Be polite.\n1.1.2. Be quick.\n1.1.2. Be safe.\n\nAPPENDIX A: Fees\n\n1.1 Pay on time.";
+    let expected = [
+        "1.1.1 <> Be polite.",
+        "1.1.2 <> Be quick.",
+        "1.1.2 (2) <> Be safe.",
+        "Appendix A, 1.1 <Fees> Pay on time.",
+    ];
+    assert_eq!(clauses(text), expected);
+}
+
+#[test]
+fn an_unnumbered_book_is_split_by_its_headings() {
+    let expected = ["Blocking <Blocking> Move once.", "Pit lane <Pit lane> Use the limiter."];
+    for text in [
+        "# Blocking\nMove once.\n# Pit lane\nUse the limiter.",
+        "**Blocking**\nMove once.\n\n**Pit lane**\nUse the limiter.",
+        "Blocking\n\nMove once.\n\nPit lane\n\nUse the limiter.",
+        "<nav>Home</nav><h2>Blocking</h2><p>Move once.<h2>Pit lane</h2>Use the limiter.<script>x()</script>",
+    ] {
+        assert_eq!(clauses(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn html_items_are_cited_as_the_book_cites_them() {
+    let page = "<h3>4. Starts</h3><ol><li>Hold your place until the line.\
+        <ol><li>The leader sets a steady pace.</ol><li>Restarts are as in 4.a for everyone.</ol>";
+    let numbers = |page: &str| {
+        split(page.as_bytes()).clauses.into_iter().map(|c| c.number).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers(page), ["4.a", "4.a.1", "4.b"]);
+    assert_eq!(numbers(&page.replace("4.a", "4.1")), ["4.1", "4.1.1", "4.2"]);
+}
+
+#[test]
+fn a_flat_list_keeps_its_own_numbers() {
+    let text = "# Track\n1. Leave room for others.\n2. Never hit another car.\n# Pits\n3. Use the pit limiter.";
+    let expected = [
+        "1 <Track> Leave room for others.",
+        "2 <Track> Never hit another car.",
+        "3 <Pits> Use the pit limiter.",
+    ];
+    assert_eq!(clauses(text), expected);
+}
+
+#[test]
+fn a_long_text_is_cut_into_clauses_and_loses_nothing() {
+    let book = split("wheel ".repeat(10_000).as_bytes());
+    assert!(
+        book.clauses.len() > 1 && book.clauses.iter().all(|clause| clause.text.len() <= 12_001)
+    );
+    assert_eq!(
+        book.clauses.iter().map(|clause| clause.text.matches("wheel").count()).sum::<usize>(),
+        10_000
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(200))]
+
+    #[test]
+    fn mutated_books_never_panic_and_their_numbers_are_unique(
+        sample in prop::sample::select(vec![MARKDOWN, TEXT]),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), "[0-9a.)#|§é<>\\-\n\t\x0c ]{0,5}"), 1..12),
+    ) {
+        let mut text = sample.to_owned();
+        for (place, insertion) in edits {
+            text.insert_str(text.floor_char_boundary(place.index(text.len())), &insertion);
+        }
+        let clauses = split(text.as_bytes()).clauses;
+        let numbers: std::collections::HashSet<_> = clauses.iter().map(|clause| &clause.number).collect();
+        prop_assert_eq!(numbers.len(), clauses.len());
+    }
+}

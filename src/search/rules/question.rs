@@ -154,12 +154,10 @@ impl Question {
     /// Pit lane speeding happens in the pit lane, and unless told otherwise, in the race.
     fn assumptions(&self) -> Vec<TopicId> {
         let topics = || self.facets.iter().filter_map(Facet::topic);
-        let is_session = |topic: &TopicId| self.vocabulary.kind(*topic) == Kind::Session;
-        let session_named = topics().any(|topic| is_session(&topic));
-        let usual = topics()
-            .flat_map(|topic| self.vocabulary.during(topic))
-            .chain(self.vocabulary.topic("race"));
-        usual.filter(|topic| !(session_named && is_session(topic))).collect()
+        let named: Vec<_> = topics().map(|topic| self.vocabulary.kind(topic)).collect();
+        let usual = topics().flat_map(|topic| self.vocabulary.during(topic));
+        let usual = usual.chain(self.vocabulary.topic("race"));
+        usual.filter(|&topic| !named.contains(&self.vocabulary.kind(topic))).collect()
     }
 
     fn add(&mut self, sought: Sought, weight: f64) {

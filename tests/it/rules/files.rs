@@ -1,0 +1,78 @@
+//! The rules folder is mirrored, and what cannot be read says why.
+
+use std::fs;
+
+use super::{CODE, with_code};
+use crate::harness::{Home, eventually};
+
+const SPEEDING: &str = "SELECT rulebook FROM clauses_fts('speed AND 20')";
+
+#[test]
+fn edits_renames_and_deletions_reach_the_clauses() {
+    let home = with_code();
+    let _daemon = home.serve();
+    assert_eq!(home.sql(SPEEDING), ["code"]);
+    fs::create_dir(home.path("rules/2026")).unwrap();
+    fs::rename(home.path("rules/code.md"), home.path("rules/2026/gt.md")).unwrap();
+    eventually(|| home.sql(SPEEDING), ["2026/gt"]);
+    let path = home.put("rules/2026/gt.md", CODE.replace("20 second", "driver’s 30 second"));
+    eventually(|| home.sql("SELECT clause FROM clauses_fts('drivers AND 30')"), ["1.1"]);
+    assert_eq!(home.sql(SPEEDING), [""; 0]);
+    fs::remove_file(path).unwrap();
+    eventually(|| home.count("clauses"), 0);
+    let db = rusqlite::Connection::open(home.path("racelog.db")).unwrap();
+    db.execute("INSERT INTO clauses_fts (clauses_fts, rank) VALUES ('integrity-check', 1)", [])
+        .unwrap();
+}
+
+#[test]
+fn the_name_and_encoding_of_a_file_change_nothing() {
+    let home = with_code();
+    let utf16 = format!("\u{feff}{}", CODE.replace('\n', "\r\n"));
+    home.put(
+        "rules/saved.pdf",
+        utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    home.index();
+    let book = |name| {
+        home.sql(&format!("SELECT clause, title, text FROM clauses WHERE rulebook = '{name}'"))
+    };
+    assert_eq!(book("saved").len(), 8);
+    assert_eq!(book("saved"), book("code"));
+}
+
+#[test]
+fn a_book_that_takes_several_turns_is_stored_once() {
+    let home = Home::new();
+    let filler = "x".repeat(10_000);
+    home.put(
+        "rules/long.md",
+        (1..=120).map(|n| format!("## 1.{n} Rule\n{filler}.\n\n")).collect::<String>(),
+    );
+    home.index();
+    assert_eq!(home.sql("SELECT count(*), max(position) FROM clauses"), ["120|119"]);
+    assert_eq!(home.count("clauses_fts('rule')"), 120);
+}
+
+#[test]
+fn unusable_files_say_what_to_do_and_the_rest_is_stored() {
+    let home = with_code();
+    home.put("rules/a.docx", b"PK\x03\x04\x14\0\x06\0word/document.xml");
+    home.put("rules/b.txt", b"1.1 Caf\xe9 rules");
+    home.put("rules/c.toml", "[[topic]]\nname = \"x\"\nslang = []\n");
+    fs::File::options()
+        .append(true)
+        .open(home.put("rules/d.md", "# Big"))
+        .unwrap()
+        .set_len(100_000_001)
+        .unwrap();
+    home.fails(&["index"]);
+    let problems = home.sql("SELECT line, message FROM problems ORDER BY path");
+    assert_eq!(problems.len(), 4, "{problems:?}");
+    for (problem, cause) in
+        problems.iter().zip(["Word", "`encoding`", "3|this vocabulary", "100 MB"])
+    {
+        assert!(problem.contains(cause), "{problem}");
+    }
+    assert_eq!(home.count("clauses"), 8);
+}

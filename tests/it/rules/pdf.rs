@@ -1,0 +1,117 @@
+//! PDFs, written here by hand.
+
+use std::fmt::Write;
+
+use crate::harness::Home;
+
+/// A page for each content stream. Each may draw the form `/Loop`, which draws itself.
+fn pdf(pages: &[String], trailer: &str) -> String {
+    let stream = |keys: &str, data: &str| {
+        format!("<< {keys} /Length {} >>\nstream\n{data}\nendstream", data.len())
+    };
+    let kids: Vec<_> = (0..pages.len()).map(|page| format!("{} 0 R", 6 + 2 * page)).collect();
+    let resources = "/Resources << /Font << /F 3 0 R >> /XObject << /Loop 4 0 R >> >>";
+    let key = "ab".repeat(32);
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".into(),
+        format!(
+            "<< /Type /Pages /Kids [{}] /Count {} /MediaBox [0 0 595 842] {resources} >>",
+            kids.join(" "),
+            pages.len()
+        ),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".into(),
+        stream("/Subtype /Form", "/Loop Do"),
+        format!("<< /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"),
+    ];
+    for content in pages {
+        objects
+            .push(format!("<< /Type /Page /Parent 2 0 R /Contents {} 0 R >>", objects.len() + 2));
+        objects.push(stream("", content));
+    }
+    let (mut file, size) = (String::from("%PDF-1.4\n"), objects.len() + 1);
+    let mut table = format!("xref\n0 {size}\n0000000000 65535 f \n");
+    for (object, number) in objects.iter().zip(1..) {
+        writeln!(table, "{:010} 00000 n ", file.len()).unwrap();
+        writeln!(file, "{number} 0 obj\n{object}\nendobj").unwrap();
+    }
+    let start = file.len();
+    format!(
+        "{file}{table}trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{start}\n%%EOF\n"
+    )
+}
+
+/// Lines 12 points apart from a height of 700, with a header and footer. A tab starts a new cell.
+fn page(number: u32, lines: &[&str]) -> String {
+    let text = |x: usize, y: usize, text: &str| format!("BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n");
+    let mut content = text(50, 800, "Valley League Regulations");
+    for (row, line) in lines.iter().enumerate() {
+        for (column, cell) in line.split('\t').enumerate() {
+            content += &text(50 + 100 * column, 700 - 12 * row, cell);
+        }
+    }
+    content + &text(280, 30, &format!("{number} / 3"))
+}
+
+#[test]
+fn clauses_cross_pages_and_lose_only_furniture_and_struck_out_text() {
+    let contents = page(1, &["Contents", "1. DRIVING\t2", "2. PENALTIES\t3"]);
+    let second = page(
+        2,
+        &[
+            "1. DRIVING",
+            "1.1 A driver who ignores the \\256rst warning is dealt with under Article",
+            "2.1. The stewards tell the team.",
+            "1.2 Blocking is allowed.",
+            "1.2 A car that has left the track may come back onto it only",
+        ],
+    );
+    let third = page(
+        3,
+        &[
+            "when that is safe.",
+            "",
+            "2. PENALTIES",
+            "2.1 These apply:",
+            "",
+            "Offence\tFirst\tSecond",
+            "Blocking\t\tBan",
+        ],
+    );
+    let home = Home::new();
+    home.put("rules/book.bin", pdf(&[contents, second + "48 667 200 0.5 re f*", third], ""));
+    home.index();
+    assert_eq!(
+        home.sql("SELECT clause, title, page, text FROM clauses ORDER BY position"),
+        [
+            "1.1|DRIVING|2|A driver who ignores the first warning is dealt with under Article 2.1. The stewards tell the team.",
+            "1.2|DRIVING|2|A car that has left the track may come back onto it only when that is safe.",
+            "2.1|PENALTIES|3|These apply:\nOffence | First | Second\nBlocking | — | Ban",
+        ]
+    );
+}
+
+#[test]
+fn a_pdf_that_cannot_be_read_is_a_problem_and_no_more() {
+    let home = Home::new();
+    let good = [page(1, &["1.1 Leave room for other cars."])];
+    home.put("rules/1-cut.pdf", &pdf(&good, "")[..300]);
+    home.put("rules/2-locked.pdf", pdf(&good, "/Encrypt 5 0 R /ID [<00> <00>]"));
+    home.put("rules/3-scanned.pdf", pdf(&["0 0 595 842 re f".into()], ""));
+    home.put("rules/4-endless.pdf", pdf(&["/Loop Do".into()], ""));
+    home.put(
+        "rules/5-partly.pdf",
+        pdf(&[good[0].clone(), "BT /Missing 10 Tf (x) Tj ET".into()], ""),
+    );
+    home.fails(&["index"]);
+    let problems = home.sql("SELECT message FROM problems ORDER BY path");
+    assert_eq!(problems.len(), 5, "{problems:?}");
+    for (problem, cause) in
+        problems.iter().zip(["cut short", "password", "OCR", "export it again", "page 2"])
+    {
+        assert!(problem.contains(cause), "{problem}");
+    }
+    assert_eq!(
+        home.sql("SELECT rulebook, text FROM clauses WHERE clause = '1.1'"),
+        ["5-partly|Leave room for other cars."]
+    );
+}
