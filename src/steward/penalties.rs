@@ -112,7 +112,10 @@ pub fn sanction(sentence: &str) -> Option<Sanction<'_>> {
         ["an ", "a "].iter().find_map(|article| before.strip_suffix(article)).unwrap_or(before);
     let alternative =
         after.trim_start_matches([',', ' ']).starts_with("or ") || before.ends_with(" or ");
-    if !together || alternative || is_discretionary(sentence) {
+    // "A warning, and a drive-through if it is repeated" is a ladder, not two penalties at once.
+    let ladder = named.len() > 1
+        && [" if ", " for ", " on ", "thereafter"].iter().any(|word| after.contains(word));
+    if !together || ladder || alternative || is_discretionary(sentence) {
         return Some(Sanction::Offers);
     }
     let words = sentence.get(first.start..last.end)?;

@@ -106,10 +106,9 @@ pub fn propose(fitting: &[(&Hit, Reading)]) -> Proposal {
                 ),
             )
         }
-        (Reading::Silent, _) => (
-            None,
-            format!("This is for the stewards, as {name} covers it and names no penalty for it."),
-        ),
+        (Reading::Silent, _) => {
+            (None, format!("This is for the stewards, as {name} fits best and names no penalty."))
+        }
     };
     Proposal {
         action: if penalty.is_some() { Action::Penalty } else { Action::Review },

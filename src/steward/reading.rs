@@ -28,13 +28,23 @@ pub enum Reading<'a> {
     Penalty { penalty: &'a str, sentence: &'a str },
     /// These sentences leave the penalty open, or give several.
     Choice(Vec<&'a str>),
-    /// It names no penalty for this case.
+    /// It speaks of no penalty.
     Silent,
 }
 
 struct Sentence<'a> {
     text: &'a str,
     bearing: Bearing,
+}
+
+impl Sentence<'_> {
+    /// It also hangs on an offence that nobody alleged. "An unsafe rejoin that causes contact" is
+    /// not about all contact, and a row under the title "Contact" is about nothing else.
+    fn needs_more(&self, title: Subject) -> bool {
+        let lists = [" or ", ", ", "/"].iter().any(|joint| self.text.contains(joint));
+        (self.bearing.names_other_offence() && !lists)
+            || (title == Subject::Other && self.text.contains(" | "))
+    }
 }
 
 impl<'a> Reading<'a> {
@@ -53,8 +63,8 @@ impl<'a> Reading<'a> {
             .flat_map(sentences)
             .map(weigh)
             .collect::<Result<Vec<_>, E>>()?;
-        let titled = bearing(&rule.clause.title)?.offence == Subject::Asked;
-        let applying = applying(&all, titled).into_iter();
+        let title = bearing(&rule.clause.title)?.offence;
+        let applying = applying(&all, title == Subject::Asked).into_iter();
         let mut stated: Vec<_> =
             applying.filter_map(|s| Some((s, sanction(s.text, referred)?))).collect();
 
@@ -75,9 +85,17 @@ impl<'a> Reading<'a> {
             s.bearing.offence != Subject::Asked || s.bearing.overlap >= RIVAL_SHARE * best
         });
         Ok(match stated.as_slice() {
-            [] => Self::Silent,
+            [] => {
+                let others: Vec<_> = all
+                    .iter()
+                    .map(|s| s.text)
+                    .filter(|s| sanction(s, referred).is_some())
+                    .collect();
+                if others.is_empty() { Self::Silent } else { Self::Choice(others) }
+            }
             [(first, Sanction::Imposes(penalty)), rest @ ..]
-                if rest.iter().all(|(_, other)| *other == Sanction::Imposes(penalty)) =>
+                if rest.iter().all(|(_, other)| *other == Sanction::Imposes(penalty))
+                    && !first.needs_more(title) =>
             {
                 Self::Penalty { penalty, sentence: first.text }
             }
@@ -97,13 +115,14 @@ fn applying<'s, 'a>(all: &'s [Sentence<'a>], titled: bool) -> Vec<&'s Sentence<'
     let mut on_subject = titled;
     let applying = all.iter().filter(|Sentence { text, bearing }| {
         let leans = text.split(' ').count() <= BARE_SENTENCE_WORDS || REFERS_BACK.is_match(text);
-        on_subject = match bearing.offence {
+        let applies = match bearing.offence {
             Subject::Asked => true,
             Subject::Other if asked || titled => false,
             _ => titled || (leans && on_subject) || (!asked && bearing.overlap >= best),
         };
+        on_subject = applies || (on_subject && bearing.offence == Subject::None);
         let elsewhere = [bearing.session, bearing.setting].contains(&Subject::Other);
-        on_subject && !elsewhere && !bearing.only_if_repeated
+        applies && !elsewhere && !bearing.only_if_repeated
     });
     applying.collect()
 }

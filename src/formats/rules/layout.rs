@@ -129,7 +129,8 @@ fn blocks(runs: &[Run]) -> Vec<Block<'_>> {
             block.last.is_just_above(run)
                 && run.left < block.right
                 && run.right > block.left
-                && neighbour.is_none_or(|neighbour| block.right <= neighbour.left)
+                && neighbour
+                    .is_none_or(|neighbour| cell_before.is_some() && block.right <= neighbour.left)
                 && cell_before.is_none_or(|border| run.left >= border)
         });
         match continued {

@@ -105,7 +105,9 @@ pub fn starts_paragraph(before: &str, next: &str, apart: bool) -> bool {
     if label::after_bullet(next).is_some() {
         true
     } else if label::after_label(next).is_some() {
-        apart || !is_unfinished(before)
+        let runs_on = label::Number::parse(next)
+            .is_some_and(|(_, rest)| rest.starts_with(char::is_lowercase));
+        (apart && !runs_on) || !is_unfinished(before)
     } else if next.starts_with(char::is_lowercase) {
         apart && finished
     } else {

@@ -131,6 +131,22 @@ fn a_flat_list_keeps_its_own_numbers() {
 }
 
 #[test]
+fn rules_may_be_nested_items_or_be_numbered_across_sections() {
+    let nested =
+        "# Rules\n1. **Track**\n   1. Leave room for others.\n   2. Never hit another car.";
+    assert_eq!(
+        clauses(nested),
+        ["1.1 <Track> Leave room for others.", "1.2 <Track> Never hit another car."]
+    );
+    let named =
+        "PART 1: TRACK\nRule 1 - Be fair.\nRule 2 - Be safe.\n\nPART 2: PITS\nRule 3 - Be slow.";
+    assert_eq!(
+        clauses(named),
+        ["1 <PART 1: TRACK> Be fair.", "2 <PART 1: TRACK> Be safe.", "3 <PART 2: PITS> Be slow."]
+    );
+}
+
+#[test]
 fn a_long_text_is_cut_into_clauses_and_loses_nothing() {
     let book = split("wheel ".repeat(10_000).as_bytes());
     assert!(

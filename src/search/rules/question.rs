@@ -96,6 +96,12 @@ pub struct Presence {
     pub count: f64,
 }
 
+impl Bearing {
+    pub fn names_other_offence(&self) -> bool {
+        !self.other_offences.is_empty()
+    }
+}
+
 impl Presence {
     pub fn add(&mut self, other: Self, times: f64) {
         self.strength = self.strength.max(other.strength);

@@ -32,6 +32,8 @@ const CITED_SCORE: f64 = 100.0;
 /// The shares of a question's weight that a clause must have, when no offence decides it.
 const DIRECT_COVERAGE: f64 = 0.8;
 const LOOSE_COVERAGE: f64 = 0.35;
+const PLAIN_COVERAGE: f64 = 0.5;
+/// What is left of the weight of a word that no clause has.
 const UNKNOWN_SHARE: f64 = 0.4;
 
 static PRESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
@@ -179,8 +181,9 @@ impl Candidate {
         let present: Vec<_> = present.map(|((facet, _), _)| question.kind(facet)).collect();
         let only_where =
             present.iter().all(|kind| matches!(kind, Some(Kind::Session | Kind::Setting)));
-        // One plain word in common is chance, unless it is all that was asked.
-        let more_than_chance = present != [None];
+        // A few plain words in common are chance.
+        let more_than_chance = present.iter().any(Option::is_some)
+            || (present.len() > 1 && coverage >= PLAIN_COVERAGE);
         if self.offence == Subject::Asked {
             if self.elsewhere { Fit::Loose } else { Fit::Direct }
         } else if present.contains(&Some(Kind::Offence)) {

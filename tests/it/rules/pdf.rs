@@ -93,7 +93,8 @@ fn clauses_cross_pages_and_lose_only_furniture_and_struck_out_text() {
 #[test]
 fn a_pdf_that_cannot_be_read_is_a_problem_and_no_more() {
     let home = Home::new();
-    let good = [page(1, &["1.1 Leave room for other cars."])];
+    let good =
+        [String::from("BT /F 10 Tf 12 TL 50 700 Td (1.1 Leave room) Tj (for other cars.) ' ET")];
     home.put("rules/1-cut.pdf", &pdf(&good, "")[..300]);
     home.put("rules/2-locked.pdf", pdf(&good, "/Encrypt 5 0 R /ID [<00> <00>]"));
     home.put("rules/3-scanned.pdf", pdf(&["0 0 595 842 re f".into()], ""));

@@ -43,6 +43,17 @@ fn a_penalty_is_proposed_only_in_the_words_that_the_book_has_for_that_case() {
 }
 
 #[test]
+fn a_penalty_that_hangs_on_another_offence_is_not_proposed() {
+    let home = crate::harness::Home::new();
+    home.put("rules/code.md", "1.1 An unsafe rejoin that causes contact earns a drive-through.");
+    home.index();
+    let ask =
+        |description| outcome(&home.call("propose_penalty", json!({"description": description})));
+    assert_eq!(ask("he punted me"), "review 1.1");
+    assert_eq!(ask("he rejoined and hit me"), "penalty 1.1 drive-through");
+}
+
+#[test]
 fn books_that_disagree_mean_review_until_one_is_chosen() {
     let home = with_code();
     home.put("rules/gt/2026.md", CODE.replace("20 second", "30 second"));

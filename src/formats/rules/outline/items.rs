@@ -35,9 +35,11 @@ fn paths(body: &[Paragraph], unnumbered: bool) -> Vec<Option<String>> {
     let mut open: Vec<&str> = Vec::new();
     let mut paths = Vec::with_capacity(body.len());
     let mut may_go_on = unnumbered;
+    // The section may itself be an item of a list.
+    let margin = body.iter().map(|paragraph| paragraph.depth).min().unwrap_or(0);
     for (at, paragraph) in body.iter().enumerate() {
         let marker = label::marker(&paragraph.text).map(|marker| marker.0);
-        let depth = paragraph.depth;
+        let depth = paragraph.depth - margin;
         paths.push(marker.and_then(|marker| {
             if let Some((parent, _)) = marker.split_once('.') {
                 return (open.first() == Some(&parent)).then(|| marker.into());

@@ -58,9 +58,13 @@ impl Section {
         match (&self.number, &inner.number, self.level, inner.level) {
             _ if inner.appendix.is_some() => false,
             (Some(own), Some(other), ..) => own.contains(other),
-            (None, Some(other), Some(PLAIN_LEVEL), _) => !other.is_plain(),
+            (None, Some(other), Some(PLAIN_LEVEL), _) => {
+                !other.is_plain() || inner.title.is_empty()
+            }
             (.., Some(own), Some(other)) => own < other,
-            (Some(own), None, None, other) => own.is_plain() && other == Some(PLAIN_LEVEL),
+            (Some(own), None, None, other) => {
+                own.is_plain() && !self.title.is_empty() && other == Some(PLAIN_LEVEL)
+            }
             _ => true,
         }
     }
@@ -125,7 +129,9 @@ impl Writer {
     fn close(&mut self, mut body: Vec<Paragraph>, next: Option<&Section>) {
         if let Some(appendix) =
             self.open.last_mut().filter(|s| s.appendix.is_some() && s.title.is_empty())
-            && body.first().is_some_and(|first| is_title(&first.text))
+            && body.first().is_some_and(|first| {
+                is_title(&first.text) && label::after_label(&first.text).is_none()
+            })
         {
             appendix.title = body.remove(0).text;
         }

@@ -23,7 +23,9 @@ pub fn find(paragraphs: &[Paragraph]) -> Vec<Option<Start<'_>>> {
 }
 
 fn scan(paragraphs: &[Paragraph], plain_headings: bool) -> Vec<Option<Start<'_>>> {
-    let mut scan = Scan { plain_headings, ..Scan::default() };
+    let numbers_rules =
+        paragraphs.iter().any(|paragraph| is_named_rule(&paragraph.text) == Some(true));
+    let mut scan = Scan { plain_headings, numbers_rules, ..Scan::default() };
     let mut before = None;
     let starts = paragraphs.iter().enumerate().map(|(at, paragraph)| {
         let after = paragraphs.get(at + 1..).unwrap_or_default();
@@ -35,6 +37,8 @@ fn scan(paragraphs: &[Paragraph], plain_headings: bool) -> Vec<Option<Start<'_>>
 #[derive(Default)]
 struct Scan {
     plain_headings: bool,
+    /// It has "Rule 7", so its "Section 2" is only a heading.
+    numbers_rules: bool,
     /// The last number that began a section.
     current: Option<Number>,
     /// That number's article began with a real heading, so the next one will too.
@@ -55,8 +59,15 @@ impl Scan {
         if let Some((name, title)) = label::appendix(&paragraph.text)
             && (title.is_empty() || paragraph.level().is_some() || is_title(title))
         {
-            *self = Self { plain_headings: self.plain_headings, ..Self::default() };
+            (self.current, self.listed, self.headed) = (None, None, false);
             return Some(Start::Appendix(name, title));
+        }
+        if self.numbers_rules
+            && is_named_rule(&paragraph.text) == Some(false)
+            && is_title(&paragraph.text)
+        {
+            self.may_restart = true;
+            return Some(Start::Heading(&paragraph.text));
         }
         if let Some((number, rest)) = Number::parse(&paragraph.text) {
             let in_table = paragraph.role == Role::Row
@@ -177,6 +188,13 @@ impl Scan {
         let heads_text = !is_title(&next.text) || before.is_none();
         (heads_numbers && follows_text) || (self.plain_headings && heads_text)
     }
+}
+
+/// True for "Rule 7", false for "Section 2" and its like, and `None` for all else.
+fn is_named_rule(text: &str) -> Option<bool> {
+    let (number, rest) = Number::parse(text)?;
+    let named = number.named && number.is_plain() && !rest.starts_with(char::is_lowercase);
+    named.then(|| text.starts_with(['R', 'r']))
 }
 
 /// The next number such as `5.2` that looks like the start of a clause, in the same appendix.
