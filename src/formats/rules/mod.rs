@@ -110,7 +110,7 @@ pub fn split(bytes: &[u8]) -> Book {
 }
 
 fn read_text(text: &str) -> Vec<paragraph::Paragraph> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     if markdown::is_markdown(&text) && !html::is_page(&text) {
         markdown::read(&text)
     } else if html::is_html(&text) {
