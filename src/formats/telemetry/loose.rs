@@ -87,13 +87,22 @@ readers! {
     flags -> Flags = Flags::from_number;
 }
 
-/// Text or a number. Blank is none.
+/// A name or number as one line with single spaces, since it goes into sentences. A whole number
+/// loses the `.0` that a spreadsheet gives it. Blank is none.
+pub fn tidy(text: &str) -> Option<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let text = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let whole = text.strip_suffix(".0").filter(|digits| digits.parse::<u32>().is_ok());
+    Some(whole.unwrap_or(&text).to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Text or a number.
 pub fn text<'de, D: Deserializer<'de>>(source: D) -> Result<Option<String>, D::Error> {
     match Value::deserialize(source)? {
-        Value::String(text) => Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty())),
+        Value::String(text) => Ok(tidy(&text)),
         Value::Null => Ok(None),
         Value::Array(_) | Value::Object(_) => Err(de::Error::custom("expected text")),
-        other => Ok(Some(other.to_string())),
+        other => Ok(tidy(&other.to_string())),
     }
 }
 

@@ -102,7 +102,7 @@ impl Format {
             Some(Self::ResultsJson)
         } else if first == "{" {
             Some(Self::JsonDocument)
-        } else if head.lines().any(|line| line.trim_end() == "WeekendInfo:") {
+        } else if head.split(['\n', '\r']).any(|line| line.trim_end() == "WeekendInfo:") {
             Some(Self::SessionText)
         } else if first.starts_with('{')
             || head.split(['\n', '\r']).any(|line| line.starts_with('{'))

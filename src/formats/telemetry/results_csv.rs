@@ -4,14 +4,16 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord};
 
+use super::loose::tidy;
 use super::results::{Classification, Placing, completed};
 use super::sim::{self, Entry};
 use crate::formats::Input;
 use crate::time::Time;
 
-const FINISH: &str = "finpos";
-const NAME: &str = "name";
-const CAR: &str = "car#";
+const FINISH: &str = "Fin Pos";
+const NAME: &str = "Name";
+const CAR: &str = "Car #";
+const START: &str = "Start Time";
 
 /// A heading without its case, spaces or punctuation.
 fn simplified(heading: &str) -> String {
@@ -22,10 +24,17 @@ fn simplified(heading: &str) -> String {
 pub fn delimiter(text: &str) -> Option<u8> {
     let heads = |line: &str, delimiter: u8| {
         let mut cells = line.split(char::from(delimiter));
-        line.contains(char::from(delimiter)) && cells.any(|cell| simplified(cell) == FINISH)
+        line.contains(char::from(delimiter))
+            && cells.any(|cell| simplified(cell) == simplified(FINISH))
     };
     let mut lines = text.split(['\n', '\r']);
     lines.find_map(|line| (*b",;\t|").into_iter().find(|&delimiter| heads(line, delimiter)))
+}
+
+/// `headings` are simplified already.
+fn column(headings: &[String], heading: &str) -> Option<usize> {
+    let wanted = simplified(heading);
+    headings.iter().position(|name| *name == wanted)
 }
 
 /// A row, with the headings above it.
@@ -37,8 +46,7 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn text(self, heading: &str) -> Option<&'a str> {
-        let column = self.headings.iter().position(|name| name == heading)?;
-        self.cells.get(column).filter(|cell| !cell.is_empty())
+        self.cells.get(column(self.headings, heading)?).filter(|cell| !cell.is_empty())
     }
 
     fn read<T>(
@@ -57,29 +65,30 @@ impl<'a> Row<'a> {
     }
 
     fn placing(self) -> Result<Placing, String> {
-        let name = self.text(NAME).unwrap_or(Entry::UNKNOWN_DRIVER);
+        let name = self.text(NAME).and_then(tidy);
+        let name = name.as_deref().unwrap_or(Entry::UNKNOWN_DRIVER);
         // A team's own row has a negative customer id, and its drivers' rows follow.
-        let is_team = self.text("custid").is_some_and(|id| id.starts_with('-'));
+        let is_team = self.text("Cust ID").is_some_and(|id| id.starts_with('-'));
         let lapped =
-            self.text("interval").is_some_and(|cell| cell.ends_with(['L', 'l']) || cell == "-");
+            self.text("Interval").is_some_and(|cell| cell.ends_with(['L', 'l']) || cell == "-");
         Ok(Placing {
             position: self.count(FINISH)?.ok_or("the row has no `Fin Pos`")?,
             entry: Entry {
-                car: self.text(CAR).unwrap_or_default().into(),
+                car: self.text(CAR).and_then(tidy).unwrap_or_default(),
                 name: name.into(),
                 team: is_team.then(|| name.into()),
-                class: self.text("carclass").map(Into::into),
+                class: self.text("Car Class").and_then(tidy),
                 ..Entry::default()
             },
             drivers: if is_team { Vec::new() } else { vec![name.into()] },
             class_position: None,
-            start_position: self.count("startpos")?.filter(|&place| place > 0),
-            laps_complete: self.count("lapscomp")?,
-            laps_led: self.count("lapsled")?,
-            gap_s: if lapped { None } else { self.read("interval", seconds)? },
-            best_lap_s: self.read("fastestlaptime", seconds)?.and_then(sim::lap_time),
-            incident_points: self.count("inc")?,
-            reason_out: self.text("out").map(Into::into),
+            start_position: self.count("Start Pos")?.filter(|&place| place > 0),
+            laps_complete: self.count("Laps Comp")?,
+            laps_led: self.count("Laps Led")?,
+            gap_s: if lapped { None } else { self.read("Interval", seconds)? },
+            best_lap_s: self.read("Fastest Lap Time", seconds)?.and_then(sim::lap_time),
+            incident_points: self.count("Inc")?,
+            reason_out: self.text("Out").map(Into::into),
         })
     }
 }
@@ -118,18 +127,18 @@ pub fn parse(text: &str, input: &mut Input) -> Result<Classification, String> {
         let line = cells.position().map_or(1, csv::Position::line);
         let names: Vec<_> = cells.iter().map(simplified).collect();
         let row = Row { headings: &headings, cells: &cells };
-        if names.iter().any(|name| name == FINISH || name == "starttime") {
+        if column(&names, FINISH).or(column(&names, START)).is_some() {
             headings = names;
         } else if cells.iter().filter(|cell| !cell.is_empty()).count() < 2 {
             // A blank row, a title or a note.
-        } else if headings.iter().any(|name| name == FINISH) {
-            qualifying |= row.text("qualifytime").is_some();
+        } else if column(&headings, FINISH).is_some() {
+            qualifying |= row.text("Qualify Time").is_some();
             match row.placing() {
                 Ok(placing) => add(&mut placings, placing),
                 Err(fault) => input.problem(line, fault),
             }
-        } else if let Some(started) = row.text("starttime") {
-            session.track = row.text("track").map(Into::into);
+        } else if let Some(started) = row.text(START) {
+            session.track = row.text("Track").and_then(tidy);
             match Time::parse(started, &input.file.zone) {
                 Ok(started) => session.started = Some(started),
                 Err(fault) => {
@@ -139,8 +148,7 @@ pub fn parse(text: &str, input: &mut Input) -> Result<Classification, String> {
             headings.clear();
         }
     }
-    if placings.is_empty()
-        || ![NAME, CAR].iter().all(|needed| headings.iter().any(|name| name == needed))
+    if placings.is_empty() || ![NAME, CAR].iter().all(|needed| column(&headings, needed).is_some())
     {
         return Err(
             "the results need the columns `Fin Pos`, `Name` and `Car #`, and a row under them"

@@ -74,7 +74,7 @@ fn csv_is_read_as_downloaded_and_as_a_spreadsheet_saves_it() {
         .replace('.', ",")
         .replace("\n\n", "\n;;\n")
         .replace('\n', "\r\n");
-    for text in [CSV.into(), format!("\u{feff}{saved}")] {
+    for text in [CSV.into(), CSV.replace("\"7\"", "7.0"), format!("\u{feff}{saved}")] {
         let home = Home::new();
         home.put("telemetry/round 3.txt", text);
         home.index();
@@ -131,7 +131,11 @@ fn what_cannot_be_read_is_named() {
     home.put("telemetry/c.txt", "shopping list\n");
     home.fails(&["index"]);
     let problems = home.sql("SELECT line, message FROM problems ORDER BY path");
-    let wanted = ["6|fast under", "|the results cannot be read", "|this is not telemetry"];
+    let wanted = [
+        "6|fast under `Fastest Lap Time`",
+        "|the results cannot be read",
+        "|this is not telemetry",
+    ];
     assert!(
         problems.len() == 3 && problems.iter().zip(wanted).all(|(got, want)| got.starts_with(want)),
         "{problems:?}"
