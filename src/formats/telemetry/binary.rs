@@ -179,8 +179,12 @@ impl Column {
 fn gist(row: &[u8], columns: &[&Column]) -> u64 {
     const FNV_PRIME: u64 = 0x100_0000_01b3;
     columns.iter().fold(0, |hash, column| {
-        let scale = if column.is_time() { ROWS_PER_S } else { 1.0 };
-        (hash ^ ((column.value(row) * scale) as i64).cast_unsigned()).wrapping_mul(FNV_PRIME)
+        let step = match column.kind {
+            Type::Byte => u8::from_le_bytes(array(row, column.offset)).into(),
+            Type::I32 => u32::from_le_bytes(array(row, column.offset)),
+            Type::F32 | Type::F64 => (column.value(row) * ROWS_PER_S) as u32,
+        };
+        (hash ^ u64::from(step)).wrapping_mul(FNV_PRIME)
     })
 }
 

@@ -37,6 +37,7 @@ pub struct Input {
     pub limit: usize,
     /// Also ask the client's model to tell the events, if the client can sample.
     #[serde(default)]
+    #[expect(dead_code, reason = "the server reads it, since sampling needs the client")]
     pub narrate: bool,
 }
 
