@@ -16,9 +16,11 @@ pub struct GetCurrentBattle;
 pub struct Input {
     #[serde(flatten)]
     when: When,
+    /// How many pairs to return, closest first.
     #[serde(default = "number::<1>")]
     #[schemars(range(min = 1, max = 100))]
     top_n_pairs: usize,
+    /// Only cars at most this many metres apart.
     #[serde(default = "default_distance_m")]
     #[schemars(range(min = 0))]
     max_distance_m: f64,

@@ -15,6 +15,7 @@ pub struct GetFastestPractice;
 pub struct Input {
     #[serde(flatten)]
     when: When,
+    /// How many cars to return.
     #[serde(default = "number::<5>")]
     #[schemars(range(min = 1, max = 50))]
     top_n: usize,

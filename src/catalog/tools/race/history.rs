@@ -15,6 +15,7 @@ pub struct GetSessionHistory;
 pub struct Input {
     #[serde(flatten)]
     when: When,
+    /// How many changes to return.
     #[serde(default = "number::<5>")]
     #[schemars(range(min = 1, max = 50))]
     limit: usize,

@@ -13,6 +13,7 @@ pub struct ListSessions;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
+    /// How many sessions to return.
     #[serde(default = "number::<20>")]
     #[schemars(range(min = 1, max = 1000))]
     pub limit: usize,
