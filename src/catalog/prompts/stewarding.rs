@@ -6,15 +6,13 @@ use serde_json::json;
 
 use crate::catalog::prompt::Prompt;
 use crate::catalog::{Context, Messages, ToolError, resources, tools};
-use crate::race::EventKind;
+use crate::steward::CONDUCT_KINDS;
 use crate::store::race::EventFilter;
 
 const TASK: &str = "You are advising a league's stewards. Review the event below against the \
     attached clauses, and cite them by number. Keep what was measured apart from what is inferred, \
     and assign no blame that the data cannot show. Recommend a penalty only if a clause states one; \
     otherwise say what the stewards should look at in the replay.";
-const REVIEWABLE: [EventKind; 4] =
-    [EventKind::Contact, EventKind::OffTrack, EventKind::Incident, EventKind::CarFlag];
 
 pub struct StewardReview;
 
@@ -60,7 +58,7 @@ impl Prompt for StewardReview {
     /// The newest session's incidents, newest first.
     fn complete(context: &Context, _: &str) -> Result<Vec<String>, ToolError> {
         let Some(session) = context.db.default_session(None)? else { return Ok(Vec::new()) };
-        let filter = EventFilter { kinds: &REVIEWABLE, ..EventFilter::default() };
+        let filter = EventFilter { kinds: &CONDUCT_KINDS, ..EventFilter::default() };
         Ok(context
             .db
             .events(session.key, filter)?

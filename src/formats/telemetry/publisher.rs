@@ -274,5 +274,9 @@ pub struct Stint {
 pub enum TireWear {
     All(f64),
     Listed(Vec<Option<f64>>),
-    Named(std::collections::BTreeMap<String, Option<TireWear>>),
+    // A schema that recursed would need `$ref`, which some clients cannot follow.
+    Named(
+        #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+        std::collections::BTreeMap<String, Option<TireWear>>,
+    ),
 }

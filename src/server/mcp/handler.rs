@@ -71,7 +71,7 @@ impl ServerHandler for Session {
                 bounded(&request, self.caller.call(tool, arguments, Priority::Normal)).await?;
             Ok(match wanted {
                 Some(wanted) => self.sample(wanted, answer, &request).await,
-                None => CallToolResult::structured(answer).into(),
+                None => listing::answer(answer),
             })
         };
         Ok(respond.await.unwrap_or_else(|error: ToolError| {

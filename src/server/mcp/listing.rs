@@ -3,11 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use rmcp::model::{
-    ContentBlock, Implementation, MetaObject, Prompt, PromptArgument, PromptMessage, Resource,
-    ResourceContents, ResourceTemplate, Role, ServerCapabilities, ServerConfig, Tool,
-    ToolAnnotations,
+    CallToolResponse, CallToolResult, ContentBlock, Implementation, MetaObject, Prompt,
+    PromptArgument, PromptMessage, Resource, ResourceContents, ResourceTemplate, Role,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::catalog::{
     Document, JSON_MIME_TYPE, Message, methods, notifications, prompts, resources, schema, tools,
@@ -85,6 +85,14 @@ pub fn prompts() -> Vec<Prompt> {
         Prompt::new(prompt.name, Some(prompt.description), Some(arguments.collect()))
     });
     listing.collect()
+}
+
+/// As `CallToolResult::structured`, without its slower trip through `fmt`.
+pub fn answer(answer: Value) -> CallToolResponse {
+    let text = serde_json::to_string(&answer).unwrap_or_default();
+    let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+    result.structured_content = Some(answer);
+    result.into()
 }
 
 pub fn contents(Document { uri, content, metadata }: Document) -> ResourceContents {

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ClientResult, CreateMessageRequest,
+    CallToolRequestParams, CallToolResponse, ClientResult, CreateMessageRequest,
     CreateMessageRequestParams, CreateMessageResult, InputRequest, InputRequiredResult,
     SamplingMessage, ServerRequest,
 };
@@ -12,6 +12,7 @@ use rmcp::service::PeerRequestOptions;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::listing;
 use super::session::{Request, Session, has_handshake};
 use crate::catalog::Message;
 use crate::catalog::sampling::SamplingEntry;
@@ -93,5 +94,5 @@ fn finish(
     if !text.trim().is_empty() {
         answer[sampling.field] = text.trim().into();
     }
-    CallToolResult::structured(answer).into()
+    listing::answer(answer)
 }

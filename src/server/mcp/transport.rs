@@ -133,11 +133,15 @@ impl Transport<RoleServer> for SocketTransport {
 
     fn send(&mut self, message: Outgoing) -> impl Future<Output = io::Result<()>> + Send + 'static {
         let write = lines::encode(&message).map(|line| self.write(line));
-        if let (_, Some(answered)) = message.into_result().unzip() {
-            answered.iter().for_each(|id| self.flow.release(id));
+        match &message {
+            JsonRpcMessage::Response(response) => self.flow.release(&response.id),
+            JsonRpcMessage::Error(error) => error.id.iter().for_each(|id| self.flow.release(id)),
+            _ => {}
         }
         async move {
             write?.await;
+            // Freeing a large answer takes a while, which the client need not wait for.
+            drop(message);
             Ok(())
         }
     }
