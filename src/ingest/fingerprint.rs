@@ -12,7 +12,7 @@ const HEAD_BYTES: u64 = 64;
 const BLOCK_BYTES: u64 = 16 << 10;
 /// Hashing more than this would hold up live files, so a longer file is known by its edges. A
 /// change in its middle that moves no byte then goes unseen until `index --rebuild`.
-const WHOLE_CHECK_BYTES: u64 = 256 << 20;
+const WHOLE_CHECK_BYTES: u64 = 32 << 20;
 
 /// The hash by which renamed files are looked up.
 pub fn head(file: &File, len: u64) -> io::Result<i64> {
@@ -27,7 +27,7 @@ pub fn opening(file: &File, len: u64) -> io::Result<i64> {
 /// The fingerprint of the first `to` bytes, given `known`, that of the first `from`.
 pub fn extend(file: &File, known: Fingerprint, from: u64, to: u64) -> io::Result<Fingerprint> {
     let (seed, from) = if from <= to { (known.blocks, from) } else { (0, 0) };
-    let blocks = blocks(file, seed, from, to)?;
+    let blocks = blocks(file, seed, from, to.min(WHOLE_CHECK_BYTES))?;
     Ok(Fingerprint { head: head(file, to)?, edges: edges(file, to)?, blocks })
 }
 

@@ -25,3 +25,6 @@ pub use recap::recap;
 pub use standings::{Standing, field_standings, published_standings};
 pub use state::{SessionState, SimState};
 pub use wording::lap_clock;
+
+/// Chat counts as reaction to an event for this long after viewers see it.
+pub const REACTION_S: f64 = 30.0;

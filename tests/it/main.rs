@@ -15,3 +15,4 @@ mod report;
 mod rules;
 mod serving;
 mod simulated;
+mod upgrades;

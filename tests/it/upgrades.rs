@@ -25,7 +25,8 @@ fn every_format_upgrades_to_a_fresh_schema_with_its_rows() {
     fresh.index();
     let latest: u32 = fresh.sql("PRAGMA user_version")[0].parse().unwrap();
     for format in 1..=latest {
-        let saved = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{format}.db"));
+        let saved =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{format}.db"));
         let (before, after) = (Home::new(), Home::new());
         fs::copy(&saved, before.path("racelog.db")).unwrap();
         // Restoring upgrades it without a scan, which would drop the rules of a folder that is gone.
@@ -37,7 +38,10 @@ fn every_format_upgrades_to_a_fresh_schema_with_its_rows() {
             assert_eq!(after.sql(query), before.sql(query), "format {format}: {query}");
         }
         after.assert_sound();
-        assert_eq!(after.call("get_live_snapshot", json!({}))["leaderboard"].as_array().unwrap().len(), 4);
+        assert_eq!(
+            after.call("get_live_snapshot", json!({}))["leaderboard"].as_array().unwrap().len(),
+            4
+        );
         assert_eq!(after.call("search_chat", json!({"query": "okland penalty"}))["match"], "all");
     }
 }

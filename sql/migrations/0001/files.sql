@@ -17,7 +17,7 @@ CREATE TABLE files (
   parser_version INTEGER NOT NULL DEFAULT 0, -- of the code that began reading it
   head_hash INTEGER NOT NULL DEFAULT 0,   -- XXH3 of the first 64 bytes before the cursor
   edges_hash INTEGER NOT NULL DEFAULT 0,  -- XXH3 of the first and last 16 KiB before the cursor
-  blocks_hash INTEGER NOT NULL DEFAULT 0, -- XXH3 chained over each whole 16 KiB before the cursor
+  blocks_hash INTEGER NOT NULL DEFAULT 0, -- XXH3 chained over each whole 16 KiB of those, to 32 MiB
   waits_for INTEGER REFERENCES files ON DELETE SET NULL, -- a file to finish before this one
   pruned_before_ms INTEGER         -- its records before this time were pruned, and stay out
 );

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::catalog::{Context, ToolError};
+use crate::race::REACTION_S;
 use crate::race::{Event, EventKind, Facts, Participant};
 use crate::steward::CONDUCT_KINDS;
 use crate::store::chat::ChatFilter;
@@ -14,7 +15,6 @@ use crate::store::race::{EventFilter, Session, StoredEvent};
 use crate::store::{self, Snapshot};
 use crate::time::{Span, Time};
 
-const REACTION_S: f64 = 30.0;
 const MAX_REACTION_MESSAGES: u32 = 500;
 const MAX_REMARKS: usize = 5;
 const MAX_REMARK_CHARS: usize = 200;

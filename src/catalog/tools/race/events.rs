@@ -9,12 +9,10 @@ use super::moment::{About, Moment, When};
 use super::number;
 use crate::catalog::{Context, Tool, ToolError};
 use crate::formats::telemetry::sim::Phase;
+use crate::race::REACTION_S;
 use crate::race::{EventKind, Facts, Participant, Source, recap};
 use crate::store::race::{EventFilter, StoredEvent};
 use crate::time::{Span, Time};
-
-/// Chat counts as reaction for this long after viewers see an event.
-const REACTION_S: f64 = 30.0;
 
 pub struct SummarizeRecentEvents;
 
