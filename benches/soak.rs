@@ -2,6 +2,8 @@
 //!
 //!     cargo bench --bench soak -- [HOURS]
 
+#[path = "common/cpu.rs"]
+mod cpu;
 #[path = "common/daemon.rs"]
 mod daemon;
 
@@ -16,7 +18,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use daemon::{Client, Daemon, memory_mb, percentile, racelog, thread_cpu_ms, timed};
+use cpu::thread_cpu_ms;
+use daemon::{Client, Daemon, memory_mb, percentile, racelog, timed};
 
 const CLIENTS: usize = 32;
 /// Each client rests this long between questions.

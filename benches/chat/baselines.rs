@@ -9,7 +9,7 @@ use tantivy::query::QueryParser;
 use tantivy::schema::{IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, Searcher, TantivyDocument};
 
-use crate::daemon::thread_cpu_ms;
+use crate::cpu::thread_cpu_ms;
 
 const TANTIVY_WRITER_BYTES: usize = 500_000_000;
 

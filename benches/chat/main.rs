@@ -4,6 +4,8 @@
 
 mod baselines;
 mod corpus;
+#[path = "../common/cpu.rs"]
+mod cpu;
 #[path = "../common/daemon.rs"]
 mod daemon;
 mod live;

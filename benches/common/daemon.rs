@@ -24,12 +24,6 @@ pub fn memory_mb(process: &Child, field: &str) -> Option<f64> {
     Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? * 1024.0 / 1e6)
 }
 
-/// The CPU time of the thread with this folder in /proc.
-pub fn thread_cpu_ms(thread: &Path) -> Result<f64> {
-    let stat = std::fs::read_to_string(thread.join("schedstat"))?;
-    Ok(stat.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e6)
-}
-
 /// Killed when dropped.
 pub struct Daemon(pub Child);
 
