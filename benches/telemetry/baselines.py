@@ -33,4 +33,6 @@ def read_columns(path: str, variables: list[str]) -> float:
 
 if __name__ == "__main__":
     kind, path, *variables = sys.argv[1:]
-    print(1000 * (parse_lines(path) if kind == "json" else read_columns(path, variables)))
+    print(
+        1000 * (parse_lines(path) if kind == "json" else read_columns(path, variables))
+    )
