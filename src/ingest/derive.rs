@@ -32,7 +32,7 @@ fn renew_bursts(tx: &Tx, config: &Config, span: Span) -> store::Result<()> {
             }
             let id = tx.put_event(session.key, Source::Chat, None, &burst.event(at))?;
             if !outdated.remove(&id) {
-                tx.note(Changes { race: Some(Span::new(at, at)), ..Changes::default() });
+                tx.note(Changes { race: Some(Span::instant(at)), ..Changes::default() });
             }
         }
     }

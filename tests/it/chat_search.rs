@@ -137,6 +137,30 @@ fn removals_hide_messages_whichever_is_read_first() {
 }
 
 #[test]
+fn a_deletion_without_an_id_hides_what_it_quotes() {
+    let home = Home::new();
+    let log = "# Start logging at 2026-03-14 18:00:00 UTC
+[18:00:00] ann: buy followers
+[20:00:00] ann: buy followers
+[20:00:01] bo: buy followers
+[20:00:02] ann: buy followers, he said
+[20:00:03] cy: a very long insult
+[20:00:04] A message from Ann was deleted: buy followers
+[20:00:05] mod deleted message from cy saying: a very lo…
+[20:00:06] ann: buy followers
+[20:00:07] bo: A message from ann was deleted: buy followers, he said
+";
+    for name in ["chat/race-2026-03-14.log", "chat/copy/race-2026-03-14.log"] {
+        home.put(name, log);
+        home.index();
+        let hidden = home.sql("SELECT ts_iso FROM chat_messages WHERE removed ORDER BY stamp");
+        assert_eq!(hidden, ["2026-03-14T20:00:00.000Z", "2026-03-14T20:00:03.000Z"]);
+        assert_eq!(home.count("chat_messages"), 7);
+    }
+    home.assert_sound();
+}
+
+#[test]
 fn the_latest_edit_stands_whichever_is_read_first() {
     let export = |content: &str, edited: Value| {
         let message = json!({"id": "9001", "type": "Default", "timestamp": "2026-03-14T20:00:00+00:00",

@@ -1,5 +1,5 @@
--- Those still shown, up to a stamp.
+-- Those still shown, between two stamps.
 SELECT stamp, id, speaker_id, channel_id, file_id, removed, shape, tokens, edited_at_ms, message, folded
 FROM chat
-WHERE stamp IN (SELECT stamp FROM chat_by_speaker WHERE speaker_id = ?1 AND stamp <= ?2)
+WHERE stamp IN (SELECT stamp FROM chat_by_speaker WHERE speaker_id = ?1 AND stamp BETWEEN ?2 AND ?3)
   AND NOT removed

@@ -79,6 +79,8 @@ impl Log {
         let at = self.time(clock, &sink.zone)?;
         if let Some(said) = message(rest) {
             sink.message(Said { at, channel, ..said });
+        } else if let Some((name, quote)) = deletion(rest) {
+            sink.quoted_deletion(name, quote, at, channel);
         } else if let Some(ban) = BAN.captures(rest) {
             let name = ban.get(1).or(ban.get(2)).map(|name| name.as_str());
             sink.ban(Banned { author_id: None, name, at: Some(at), channel });
@@ -143,4 +145,14 @@ fn message(entry: &str) -> Option<Said<'_>> {
         && login.chars().all(|c| c.is_alphanumeric() || c == '_')
         && !NOTICE_LABELS.contains(&login);
     is_login.then(|| Said { display_name, login: Some(login), text, ..Said::default() })
+}
+
+/// The author and the text of a message that a notice says was deleted.
+fn deletion(notice: &str) -> Option<(&str, &str)> {
+    let (said, quote) = notice.split_once(": ")?;
+    match said.split(' ').collect::<Vec<_>>()[..] {
+        ["A", "message", "from", name, "was", "deleted"]
+        | [_, "deleted", "message", "from", name, "saying"] => Some((name, quote.trim())),
+        _ => None,
+    }
 }

@@ -27,7 +27,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-pub use record::{Ban, ChatRecord, Message};
+pub use record::{Ban, ChatRecord, Message, QuotedDeletion};
 
 use super::Input;
 use sink::{Context, Sink};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::time::Time;
+use crate::time::{Span, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ChatRecord {
@@ -12,6 +12,7 @@ pub enum ChatRecord {
         id: String,
     },
     Ban(Ban),
+    QuotedDeletion(QuotedDeletion),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,4 +46,30 @@ pub struct Ban {
     pub channel: Arc<str>,
     /// A ban that has no time of its own takes that of the message before it.
     pub at: Time,
+}
+
+/// A deletion that has no id to go by, and quotes its message instead. It comes after that
+/// message in the same file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct QuotedDeletion {
+    /// Matches a message's `username` or `login`, in any letter case.
+    pub name: String,
+    pub channel: Arc<str>,
+    pub at: Time,
+    pub quote: String,
+}
+
+impl QuotedDeletion {
+    /// When the message may have been sent. Chat scrolls out of a moderator's sight far sooner.
+    pub fn span(&self) -> Span {
+        Span::new(self.at.plus_seconds(-3600.0), self.at)
+    }
+
+    /// A long message is quoted by its start and an ellipsis.
+    pub fn quotes(&self, text: &str) -> bool {
+        // The cut may have split an emoji.
+        let start = self.quote.strip_suffix('…').map(|cut| cut.trim_end_matches(['?', '\u{fffd}']));
+        text == self.quote
+            || start.is_some_and(|start| !start.is_empty() && text.starts_with(start))
+    }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dates::{self, DayOrder};
 use super::twitch_downloader::Video;
-use super::{Ban, ChatRecord, Message, Outcome};
+use super::{Ban, ChatRecord, Message, Outcome, QuotedDeletion};
 use crate::formats::Provenance;
 use crate::time::Time;
 
@@ -127,6 +127,11 @@ impl<'a> Sink<'a> {
         if let Some(id) = filled(Some(id)) {
             (self.out)(ChatRecord::Deletion { id: id.into() });
         }
+    }
+
+    pub fn quoted_deletion(&mut self, name: &str, quote: &str, at: Time, channel: Option<&str>) {
+        let (name, quote, channel) = (name.into(), quote.into(), self.channel(channel));
+        (self.out)(ChatRecord::QuotedDeletion(QuotedDeletion { name, channel, at, quote }));
     }
 
     pub fn ban(&mut self, banned: Banned) {

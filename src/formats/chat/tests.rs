@@ -90,6 +90,7 @@ fn show(record: ChatRecord) -> String {
             format!("{} #{} {}: {}{notes}", time(said.at), said.channel, said.username, said.text)
         }
         ChatRecord::Deletion { id } => format!("delete {id}"),
+        ChatRecord::QuotedDeletion(deletion) => format!("delete {:?}", deletion.quote),
         ChatRecord::Ban(ban) => {
             let notes = notes(&[("author", ban.author_id), ("name", ban.name)]);
             format!("{} #{} ban{notes}", time(ban.at), ban.channel)

@@ -45,7 +45,7 @@ fn parse(
     chunks: mpsc::SyncSender<Chunk>,
 ) -> Result<(), LoadError> {
     let mut measurer = Measurer::new()?;
-    let (mut chunk, mut failure) = (Chunk::default(), None);
+    let (mut chunk, mut records, mut failure) = (Chunk::default(), 0, None);
     chat::read(input, &mut |record| {
         match record {
             ChatRecord::Message(message) if Some(message.at) < since => {}
@@ -55,8 +55,10 @@ fn parse(
             },
             ChatRecord::Deletion { id } => chunk.deletions.push(id),
             ChatRecord::Ban(ban) => chunk.bans.push(ban),
+            ChatRecord::QuotedDeletion(deletion) => chunk.quoted_deletions.push(deletion),
         }
-        if chunk.messages.len() + chunk.deletions.len() + chunk.bans.len() >= CHUNK_RECORDS {
+        records += 1;
+        if records % CHUNK_RECORDS == 0 {
             let _ = chunks.send(std::mem::take(&mut chunk));
         }
     })?;

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::index::Measure;
 use super::rows::{Row, Rows, Stored};
 use super::speakers::Speakers;
-use crate::formats::chat::{Ban, Message};
+use crate::formats::chat::{Ban, Message, QuotedDeletion};
 use crate::store::{FileId, Result, Tx};
 use crate::time::{Span, Time};
 
@@ -16,6 +16,7 @@ pub struct Chunk {
     pub messages: Vec<(Message, Measure)>,
     pub deletions: Vec<String>,
     pub bans: Vec<Ban>,
+    pub quoted_deletions: Vec<QuotedDeletion>,
 }
 
 /// Nothing is complete until [`Self::finish`].
@@ -70,7 +71,7 @@ impl<'t> Batch<'t> {
             }
             self.put(row, earlier)?;
         }
-        Ok(())
+        chunk.quoted_deletions.iter().try_for_each(|deletion| self.delete_quoted(deletion))
     }
 
     pub fn finish(self) -> Result<()> {
@@ -90,8 +91,17 @@ impl<'t> Batch<'t> {
 
     fn ban(&mut self, ban: &Ban) -> Result<()> {
         for speaker in self.speakers.ban(self.tx, ban)? {
-            let said = self.rows.said_by(speaker, ban.at)?;
+            let said = self.rows.said_by(speaker, Span::new(Time::MIN, ban.at))?;
             said.iter().try_for_each(|stored| self.rows.hide(stored))?;
+        }
+        Ok(())
+    }
+
+    fn delete_quoted(&mut self, deletion: &QuotedDeletion) -> Result<()> {
+        for speaker in self.speakers.named(self.tx, &deletion.name, &deletion.channel)? {
+            let said = self.rows.said_by(speaker, deletion.span())?;
+            let mut quoted = said.iter().filter(|stored| deletion.quotes(&stored.row.text));
+            quoted.try_for_each(|stored| self.rows.hide(stored))?;
         }
         Ok(())
     }

@@ -92,10 +92,11 @@ impl<'t> Rows<'t> {
         Ok(self.stored(sql!("chat/stored_by_id"), [id])?.pop())
     }
 
-    /// What a speaker said up to `time` that is still shown.
-    pub fn said_by(&mut self, speaker: i64, time: Time) -> Result<Vec<Stored>> {
+    /// What a speaker said within `span` that is still shown.
+    pub fn said_by(&mut self, speaker: i64, span: Span) -> Result<Vec<Stored>> {
         self.postings.write(self.tx)?;
-        self.stored(sql!("chat/stored_by_speaker"), [speaker, Stamp::last_at(time).0])
+        let (first, last) = Stamp::bounds(span);
+        self.stored(sql!("chat/stored_by_speaker"), [speaker, first.0, last.0])
     }
 
     pub fn in_generation(&self, generation: i64, id: &str) -> Result<Option<Stored>> {

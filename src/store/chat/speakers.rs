@@ -72,6 +72,11 @@ impl Speakers {
         })
     }
 
+    pub fn named(&mut self, tx: &Tx, name: &str, channel: &Arc<str>) -> Result<Vec<i64>> {
+        let params = (name_key(name), None::<&str>, self.channel(tx, channel)?);
+        tx.rows(sql!("chat/speakers_named"), params, |row| row.get(0))
+    }
+
     fn channel(&mut self, tx: &Tx, name: &Arc<str>) -> Result<i64> {
         if let Some(id) = self.channels.get(name) {
             return Ok(*id);
