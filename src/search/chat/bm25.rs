@@ -1,6 +1,8 @@
 //! FTS5's bm25 formula, step for step, and the most that it can give a shape of message.
 //! Scores are positive here; FTS5 negates them.
 
+use std::ops::Range;
+
 use super::Matching;
 use super::prefix::{self, WordStart};
 use crate::search::Term;
@@ -64,11 +66,36 @@ impl<'a> Scorer<'a> {
         Self { phrases, fewest, most, rarity, average_tokens }
     }
 
-    /// The FTS5 query, unless nothing can match it.
-    pub fn expression(&self) -> Option<String> {
-        let parts: Vec<_> = self.phrases.iter().map(|phrase| phrase.expression.as_str()).collect();
-        (parts.len() >= self.fewest)
-            .then(|| parts.join(if self.fewest > 1 { " AND " } else { " OR " }))
+    /// The FTS5 query, unless nothing can match it. With `rarest`, a match must have one of that
+    /// many of the rarest phrases.
+    pub fn expression(&self, rarest: Option<usize>) -> Option<String> {
+        let among = |rarest: usize| {
+            let phrases =
+                self.phrases.iter().zip(&self.rarity).filter(|(_, place)| **place < rarest);
+            let parts: Vec<_> = phrases.map(|(phrase, _)| phrase.expression.as_str()).collect();
+            parts.join(if self.fewest > 1 { " AND " } else { " OR " })
+        };
+        let all = among(self.phrases.len());
+        (self.phrases.len() >= self.fewest).then(|| match rarest {
+            Some(rarest) => format!("({all}) AND ({})", among(rarest)),
+            None => all,
+        })
+    }
+
+    /// Values of `rarest`, rising, each of which has at most half the matches of the next.
+    pub fn narrowings(&self) -> Vec<usize> {
+        let mut counts: Vec<_> = self.phrases.iter().map(|phrase| phrase.messages).collect();
+        counts.sort_unstable();
+        let mut matches: i64 = counts.iter().sum();
+        let (mut narrowings, mut wider) = (Vec::new(), matches);
+        for rarest in (1..counts.len()).rev().filter(|_| self.fewest == 1) {
+            matches -= counts[rarest];
+            if matches * 2 <= wider {
+                narrowings.insert(0, rarest);
+                wider = matches;
+            }
+        }
+        narrowings
     }
 
     /// `hits` is how often each phrase occurs in the message.
@@ -84,13 +111,20 @@ impl<'a> Scorer<'a> {
     /// reaches it equals it to the last bit, and a search can stop among equals.
     pub fn bound(&self, limits: Limits) -> f64 {
         let open_ended = self.phrases.iter().any(|phrase| phrase.open_ended);
-        let hits = self.phrases.iter().zip(&self.rarity).map(|(phrase, &place)| {
-            if place >= self.most && !open_ended {
-                0
-            } else if phrase.open_ended {
-                limits.most_tokens
-            } else {
-                limits.most_repeats
+        self.bound_with(0..if open_ended { self.phrases.len() } else { self.most }, limits)
+    }
+
+    /// The same of a message that has none of the `rarest` phrases.
+    pub fn bound_without(&self, rarest: usize, limits: Limits) -> f64 {
+        self.bound_with(rarest..self.phrases.len(), limits)
+    }
+
+    fn bound_with(&self, places: Range<usize>, limits: Limits) -> f64 {
+        let hits = self.phrases.iter().zip(&self.rarity).map(|(phrase, place)| {
+            match (places.contains(place), phrase.open_ended) {
+                (false, _) => 0,
+                (true, true) => limits.most_tokens,
+                (true, false) => limits.most_repeats,
             }
         });
         self.score(hits, limits.fewest_tokens)

@@ -26,7 +26,6 @@ pub struct Ranked {
 
 /// Best first, and newest first among equals.
 pub fn best(db: &Snapshot, scorer: &Scorer, scope: &Scope, limit: usize) -> Result<Vec<Ranked>> {
-    let Some(expression) = scorer.expression().filter(|_| limit > 0) else { return Ok(Vec::new()) };
     let mut walk = Walk {
         db,
         scorer,
@@ -37,9 +36,13 @@ pub fn best(db: &Snapshot, scorer: &Scorer, scope: &Scope, limit: usize) -> Resu
         stepped: 0,
         rejected: 0,
         listed: None,
+        visited: 0,
+        narrowings: scorer.narrowings(),
+        rarest: None,
     };
-    while let Some(Stop::Seek) =
-        db.chat_matches(&expression, walk.target, |found| walk.visit(&found))?
+    while let Some(expression) = scorer.expression(walk.rarest).filter(|_| limit > 0)
+        && let Some(Stop::Seek) =
+            db.chat_matches(&expression, walk.target, |found| walk.visit(&found))?
     {}
     Ok(walk.best)
 }
@@ -62,10 +65,20 @@ struct Walk<'a> {
     rejected: u32,
     /// Every key in scope, in order.
     listed: Option<Vec<Key>>,
+    visited: u32,
+    /// In an any-word search: a winner must have one of this many of the rarest phrases...
+    rarest: Option<usize>,
+    /// ...and these are the values that it may yet take.
+    narrowings: Vec<usize>,
 }
 
 impl Walk<'_> {
     fn visit(&mut self, found: &Match) -> Result<ControlFlow<Stop>> {
+        self.visited += 1;
+        if self.visited.is_multiple_of(STEPS_PER_SEEK) && self.narrow(found.key.shape()) {
+            self.target = self.target.max(found.key);
+            return Ok(Break(Stop::Seek));
+        }
         if found.key >= self.target {
             let Some(target) = self.first_hopeful(found.key) else { return Ok(Break(Stop::Done)) };
             (self.target, self.stepped) = (target, 0);
@@ -75,6 +88,21 @@ impl Walk<'_> {
         }
         self.stepped += 1;
         Ok(if self.stepped < STEPS_PER_SEEK { Continue(()) } else { Break(Stop::Seek) })
+    }
+
+    /// Whether more of the common phrases have become too weak to win by themselves, so that
+    /// FTS5 can skip the messages that have nothing else.
+    fn narrow(&mut self, from: Shape) -> bool {
+        let Some(last) = self.best.get(self.limit - 1) else { return false };
+        let is_safe = |rarest: &mut usize| {
+            from.onwards()
+                .all(|shape| self.scorer.bound_without(*rarest, shape.limits()) < last.score)
+        };
+        let before = self.rarest;
+        while let Some(rarest) = self.narrowings.pop_if(is_safe) {
+            self.rarest = Some(rarest);
+        }
+        self.rarest != before
     }
 
     /// The first key from `key` on that is in scope and could enter the results.
@@ -102,7 +130,8 @@ impl Walk<'_> {
     fn consider(&mut self, found: &Match) -> Result<()> {
         let (limits, stamp) = (found.key.shape().limits(), found.key.stamp());
         let mut score = self.scorer.score(found.hits(), limits.fewest_tokens);
-        let mut phrases = found.hits().filter(|&hits| hits > 0).count();
+        let mut phrases =
+            found.hits().take(self.scorer.phrases.len()).filter(|&hits| hits > 0).count();
         if !self.wins(score, stamp) {
             return Ok(());
         }
