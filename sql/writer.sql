@@ -3,7 +3,6 @@ PRAGMA page_size = 8192; -- of a new database
 PRAGMA journal_mode = WAL;
 -- A power cut may lose the last commits, but their cursors go with them, so they are read again.
 PRAGMA synchronous = NORMAL;
-PRAGMA wal_autocheckpoint = 8000; -- pages; the daemon also checkpoints on a timer
 PRAGMA foreign_keys = ON;
 PRAGMA cache_size = -32768; -- KiB
 -- The log shrinks to this size whenever it starts over, and to nothing on a clean stop.

@@ -11,6 +11,7 @@ macro_rules! sql {
 
 pub mod backup;
 pub mod chat;
+mod checkpoint;
 mod error;
 mod files;
 mod fts5;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, FileControl, MAIN_DB, OpenFlags, Params, TransactionBehavior};
 
+use super::checkpoint::{Copier, LONGEST_LOG_PAGES};
 use super::lock::beside;
 use super::migrations::{self, Format};
 use super::{Error, Reader, Result, Snapshot, keep_statements};
@@ -30,7 +31,9 @@ pub struct Changes {
 }
 
 pub struct Writer {
-    pub(super) db: Connection,
+    /// Declared first, so that the writer's is the last connection to close.
+    copier: Copier,
+    db: Connection,
 }
 
 impl Writer {
@@ -52,13 +55,14 @@ impl Writer {
         let mut db = Connection::open_with_flags(path, flags)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.execute_batch(include_str!("../../sql/writer.sql"))?;
+        db.pragma_update(None, "wal_autocheckpoint", LONGEST_LOG_PAGES)?;
         // Without the -wal and -shm files, a user who cannot write the folder cannot read.
         db.file_control(Some(MAIN_DB), FileControl::PersistWal(&mut 1))?;
         keep_statements(&db)?;
         if format != Format::Current {
             migrations::upgrade(&mut db, path, format)?;
         }
-        Ok(Self { db })
+        Ok(Self { copier: Copier::new(path), db })
     }
 
     /// Runs `write` in a transaction, which commits only if it succeeds.
@@ -70,12 +74,14 @@ impl Writer {
         let open = open.map_err(Error::from)?;
         let value = write(&Tx { snapshot: Snapshot { db: &open }, changes: Cell::default() })?;
         open.commit().map_err(Error::from)?;
+        self.copier.start_if_due(&self.db);
         Ok(value)
     }
 
     /// Moves the write-ahead log into the database and empties it. False if a reader still needs
     /// it after `patience`.
     pub fn checkpoint(&mut self, patience: Duration) -> Result<bool> {
+        self.copier.wait();
         self.db.busy_timeout(patience)?;
         let blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
         self.db.busy_timeout(BUSY_TIMEOUT)?;
