@@ -177,6 +177,11 @@ impl Span {
     pub fn union(self, other: Self) -> Self {
         Self::new(self.start.min(other.start), self.end.max(other.end))
     }
+
+    /// The union with `other`, if there is one.
+    pub fn or_over(self, other: Option<Span>) -> Span {
+        other.map_or(self, |other| self.union(other))
+    }
 }
 
 #[cfg(test)]

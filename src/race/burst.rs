@@ -54,7 +54,7 @@ impl Burst {
             counts.seconds.iter().filter_map(|&s| counts.busy_window(s)).collect();
         (busy.chunk_by(|earlier, later| later.start - earlier.start <= MAX_LULL_S))
             .filter_map(|run| counts.measure(run))
-            .filter(|burst| (starts.start..=starts.end).contains(&burst.start))
+            .filter(|burst| starts.contains(burst.start))
             .collect()
     }
 
@@ -172,7 +172,7 @@ mod tests {
     }
 
     fn everywhere(per_second: &[(Time, u32)], known_until: Time) -> Vec<Burst> {
-        Burst::find(per_second, Span::new(Time::MIN, Time::MAX), known_until)
+        Burst::find(per_second, Span::ALL, known_until)
     }
 
     /// Each burst's start, length and messages.
@@ -229,10 +229,10 @@ mod tests {
             let changed = place.get_mut(&mut counts);
             changed.1 = count;
 
-            let starts = Burst::affected_by(Span::new(changed.0, changed.0));
-            let Span { start, end } = Burst::evidence_for(starts);
-            let near: Vec<_> = counts.iter().copied().filter(|c| (start..=end).contains(&c.0)).collect();
-            kept.retain(|burst| !(starts.start..=starts.end).contains(&burst.start));
+            let starts = Burst::affected_by(Span::instant(changed.0));
+            let evidence = Burst::evidence_for(starts);
+            let near: Vec<_> = counts.iter().copied().filter(|c| evidence.contains(c.0)).collect();
+            kept.retain(|burst| !starts.contains(burst.start));
             kept.extend(Burst::find(&near, starts, Time::MAX));
             kept.sort_by_key(|burst| burst.start);
             prop_assert_eq!(kept, everywhere(&counts, Time::MAX));

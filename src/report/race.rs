@@ -8,7 +8,7 @@ use crate::formats::telemetry::sim::Phase;
 use crate::race::{Event, EventKind, Lap, Standing};
 use crate::store::race::{EventFilter, Scene, Session};
 use crate::store::{Result, Snapshot};
-use crate::time::{Span, Time};
+use crate::time::Time;
 
 /// As many as the style sheet has, and about as many as the eye can tell apart.
 const COLORS: usize = 10;
@@ -58,11 +58,7 @@ impl Race {
         let cars = scene.standings.iter().enumerate();
         let cars = cars.map(|(key, standing)| Car::read(db, &session, key, standing, &grid));
         let delay_s = config.broadcast_delay_s;
-        let seen = Span::new(
-            session.span.start.plus_seconds(delay_s),
-            session.span.end.plus_seconds(delay_s),
-        );
-        let chat = db.chat_per_second(seen, &config.race_channels)?;
+        let chat = db.chat_per_second(session.span.shifted(delay_s), &config.race_channels)?;
         let mut race = Self {
             cars: cars.collect::<Result<_>>()?,
             chat: chat.into_iter().map(|(at, count)| (at.plus_seconds(-delay_s), count)).collect(),

@@ -54,7 +54,7 @@ pub struct EventFilter<'a> {
 
 impl Default for EventFilter<'_> {
     fn default() -> Self {
-        Self { span: Span::new(Time::MIN, Time::MAX), car: None, kinds: &[], newest: usize::MAX }
+        Self { span: Span::ALL, car: None, kinds: &[], newest: usize::MAX }
     }
 }
 

@@ -206,7 +206,7 @@ impl Tx<'_> {
         let lead_s = if arrived.is_some() { LIVE_LEAD_S } else { 0.0 };
         let near = span.widened(EVENT_DELAY_S);
         // A single car's file is from another PC, whose clock may be anywhere.
-        let whole = self.session_span(session)?.map_or(near, |whole| whole.union(near));
+        let whole = near.or_over(self.session_span(session)?);
         for (source, span) in
             [(Source::Publisher, near), (Source::SessionText, near), (Source::SingleCar, whole)]
         {

@@ -86,7 +86,7 @@ impl Recording {
             // It was stored only as the newest. The engine hands it over again if it is to be kept.
             Ledger::new(tx, &self.take).remove_field(self.take.last_s)?;
         }
-        super::widen(&mut self.added, Span::instant(at));
+        self.added = Some(Span::instant(at).or_over(self.added));
         Ok(())
     }
 

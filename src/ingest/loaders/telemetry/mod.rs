@@ -111,7 +111,7 @@ impl Reading<'_> {
             Record::Published(..) if self.is_pruned(mark.at) => Ok(()),
             Record::Published(record, ordinal) => {
                 let at = self.tx.put_record(mark, ordinal, &record)?;
-                widen(&mut self.backlog, Span::instant(at));
+                self.backlog = Some(Span::instant(at).or_over(self.backlog));
                 self.published_live = self.arrived.is_some();
                 Ok(())
             }
@@ -154,12 +154,8 @@ impl Reading<'_> {
         self.tx.save_take(take)?;
         self.tx.settle_session(take.session, span, self.arrived)?;
         if is_new || self.arrived.is_none() {
-            widen(&mut self.backlog, publisher::reach(take, span, is_new));
+            self.backlog = Some(publisher::reach(take, span, is_new).or_over(self.backlog));
         }
         Ok(())
     }
-}
-
-fn widen(known: &mut Option<Span>, more: Span) {
-    *known = Some(known.map_or(more, |known| known.union(more)));
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Reading;
 use super::frames::{HOLE_S, Lane, describe};
-use super::{Reading, widen};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
 use crate::store;
@@ -85,7 +85,7 @@ impl Reading<'_> {
             }
         }
         let wanted_until = self.text.as_ref().map_or(eligible.end, |text| at.max(text.mark.at));
-        widen(&mut self.borrowed, Span::new(eligible.start, wanted_until));
+        self.borrowed = Some(Span::new(eligible.start, wanted_until).or_over(self.borrowed));
         Ok(self.text.is_some())
     }
 
