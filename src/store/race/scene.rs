@@ -1,13 +1,13 @@
 //! A session at one moment, from the best source that covers it.
 
-use rusqlite::{Row, params};
+use rusqlite::params;
 
 use super::columns::Json;
 use super::fields::StoredFields;
 use super::sessions::CURRENT_FOR_S;
 use super::{Session, SessionKey};
 use crate::formats::telemetry::publisher::{Published, Subject};
-use crate::formats::telemetry::sim::{Conditions, Entry, Phase, Roster};
+use crate::formats::telemetry::sim::{Conditions, Phase, Roster};
 use crate::race::{
     Field, Gaps, SessionState, SimState, Source, Standing, field_standings, published_standings,
 };
@@ -172,11 +172,6 @@ impl Snapshot<'_> {
         }))
     }
 
-    /// Empty if there are no official results.
-    pub fn results(&self, session: &Session) -> Result<Vec<Standing>> {
-        self.rows(sql!("race/results"), [&session.id], read_result)
-    }
-
     /// Official results, with what only a recording knows taken from `recorded`.
     fn results_scene(&self, session: &Session, recorded: Option<&Scene>) -> Result<Option<Scene>> {
         let Some(take) = self.results_take(session.key)? else { return Ok(None) };
@@ -223,27 +218,4 @@ fn best(
     let age =
         |scene: &Scene| (!scene.is_current_at(wanted)).then_some(std::cmp::Reverse(scene.as_of));
     ranked.min_by_key(age).or(unordered.into_iter().next())
-}
-
-fn read_result(row: &Row) -> rusqlite::Result<Standing> {
-    let entry = Entry {
-        car: row.get("car")?,
-        name: row.get("name")?,
-        team: row.get("team")?,
-        class: row.get("class")?,
-        ..Entry::default()
-    };
-    Ok(Standing {
-        entry,
-        pos: row.get("position")?,
-        class_pos: row.get("class_position")?,
-        start_pos: row.get("start_position")?,
-        lap: row.get("laps_complete")?,
-        gap_leader_s: row.get("gap_s")?,
-        best_lap_s: row.get("best_lap_s")?,
-        incident_points: row.get("incident_points")?,
-        reason_out: row.get("reason_out")?,
-        drivers: row.get::<_, Json<_>>("drivers")?.0,
-        ..Standing::default()
-    })
 }

@@ -133,7 +133,9 @@ impl Tool for GetCar {
             start_pos: line.start_pos,
             reason_out: line.reason_out,
             incident_points: db.reported_points(session, car, until)?.max(line.incident_points),
-            stint: entry.idx.map_or(Ok(None), |idx| db.stint(session, Some(idx), until))?,
+            stint: entry
+                .idx
+                .map_or(Ok(None), |idx| db.fuel_and_tyres(session, Some(idx), until))?,
             drivers,
             laps: db.laps(session, car, until)?.into_iter().filter_map(timed).collect(),
             pit_stops: db.pit_stops(session, car, until)?.into_iter().map(stop).collect(),

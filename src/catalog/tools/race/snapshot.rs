@@ -181,7 +181,7 @@ impl Tool for GetLiveSnapshot {
                 .collect(),
             incidents_recent: recent(context, &moment, EventKind::Incident, RecentIncident::new)?,
             pits_recent: recent(context, &moment, EventKind::PitStop, RecentStop::new)?,
-            stint: context.db.stint(moment.session.key, None, moment.until())?,
+            stint: context.db.fuel_and_tyres(moment.session.key, None, moment.until())?,
         })
     }
 }

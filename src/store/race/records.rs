@@ -5,9 +5,10 @@ use rusqlite::{Row, params};
 use super::SessionKey;
 use super::columns::Json;
 use super::sessions::CURRENT_FOR_S;
+use crate::formats::telemetry::Mark;
 use crate::formats::telemetry::publisher::{Neighbours, Published, Stint, Subject};
 use crate::formats::telemetry::sim::CarIdx;
-use crate::store::{Result, Snapshot};
+use crate::store::{Result, Snapshot, Tx};
 use crate::time::{Span, Time};
 
 impl Snapshot<'_> {
@@ -25,6 +26,26 @@ impl Snapshot<'_> {
             self.row(sql!("race/records_span"), [span.start, span.end], |row| row.try_into())?;
         let (first, last): (Option<Time>, Option<Time>) = ends.unwrap_or_default();
         Ok(first.zip(last).map(|(first, last)| Span::new(first, last)))
+    }
+
+    pub fn first_record(&self, subject: Subject, span: Span) -> Result<Option<Published>> {
+        let read = |row: &Row| row.get(0).map(|Json(record)| record);
+        self.row(sql!("race/first_record"), params![subject as u8, span.start, span.end], read)
+    }
+
+    /// Hands `take` each record in `span`, in order, with its ordinal.
+    pub fn each_record(
+        &self,
+        span: Span,
+        mut take: impl FnMut(Mark, u32, Published) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.db.prepare_cached(sql!("race/records_between"))?;
+        let mut rows = statement.query([span.start, span.end])?;
+        while let Some(row) = rows.next()? {
+            let (at, dated, ordinal, Json(record)) = row.try_into()?;
+            take(Mark { at, dated, hash: 0 }, ordinal, record)?;
+        }
+        Ok(())
     }
 
     pub fn newest_record(
@@ -69,7 +90,7 @@ impl Snapshot<'_> {
     }
 
     /// The newest fuel and tyre record up to `until`: of one car, or of any.
-    pub fn stint(
+    pub fn fuel_and_tyres(
         &self,
         session: SessionKey,
         car: Option<CarIdx>,
@@ -80,5 +101,15 @@ impl Snapshot<'_> {
             Some((_, Published::Stint(stint))) => Some(stint),
             _ => None,
         })
+    }
+}
+
+impl Tx<'_> {
+    /// Returns the time at which it stands, which for a record read before is the time it had then.
+    pub fn put_record(&self, mark: Mark, ordinal: u32, record: &Published) -> Result<Time> {
+        let (hash, subject) = (mark.hash.cast_signed(), record.subject() as u8);
+        let params =
+            params![hash, mark.at, subject, ordinal, mark.dated, record.car_idx(), Json(record)];
+        self.value(sql!("race/put_record"), params)
     }
 }

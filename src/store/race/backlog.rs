@@ -1,4 +1,4 @@
-//! Storing publishers' records, and what it takes to work through them again.
+//! What it takes to work through publishers' records, and to do so again.
 
 use rusqlite::{Row, params};
 use serde::Serialize;
@@ -6,8 +6,6 @@ use serde::de::DeserializeOwned;
 
 use super::columns::Json;
 use super::{Session, SessionKey};
-use crate::formats::telemetry::Mark;
-use crate::formats::telemetry::publisher::{Published, Subject};
 use crate::race::Source;
 use crate::store::{FileId, Result, Snapshot, Tx};
 use crate::time::{Span, Time};
@@ -31,26 +29,6 @@ impl Snapshot<'_> {
         rows.into_iter().map(host).filter_map(Result::transpose).collect()
     }
 
-    pub fn first_record(&self, subject: Subject, span: Span) -> Result<Option<Published>> {
-        let read = |row: &Row| row.get(0).map(|Json(record)| record);
-        self.row(sql!("race/first_record"), params![subject as u8, span.start, span.end], read)
-    }
-
-    /// Hands `take` each record in `span`, in order, with its ordinal.
-    pub fn each_record(
-        &self,
-        span: Span,
-        mut take: impl FnMut(Mark, u32, Published) -> Result<()>,
-    ) -> Result<()> {
-        let mut statement = self.db.prepare_cached(sql!("race/records_between"))?;
-        let mut rows = statement.query([span.start, span.end])?;
-        while let Some(row) = rows.next()? {
-            let (at, dated, ordinal, Json(record)) = row.try_into()?;
-            take(Mark { at, dated, hash: 0 }, ordinal, record)?;
-        }
-        Ok(())
-    }
-
     /// The newest checkpoint in `span`, if it can be read.
     pub fn checkpoint<T: DeserializeOwned>(&self, span: Span) -> Result<Option<(Time, T)>> {
         let read = |row: &Row| Ok((row.get(0)?, row.get::<_, Json<T>>(1).ok()));
@@ -60,14 +38,6 @@ impl Snapshot<'_> {
 }
 
 impl Tx<'_> {
-    /// Returns the time at which it stands, which for a record read before is the time it had then.
-    pub fn put_record(&self, mark: Mark, ordinal: u32, record: &Published) -> Result<Time> {
-        let (hash, subject) = (mark.hash.cast_signed(), record.subject() as u8);
-        let params =
-            params![hash, mark.at, subject, ordinal, mark.dated, record.car_idx(), Json(record)];
-        self.value(sql!("race/put_record"), params)
-    }
-
     /// The records in `span` are to be worked through again once `file` has been read.
     pub fn add_backlog(&self, file: FileId, span: Span) -> Result<()> {
         self.execute(sql!("race/add_backlog"), params![file, span.start, span.end]).map(drop)
