@@ -6,6 +6,7 @@ mod events;
 mod fastest;
 mod history;
 mod moment;
+mod names;
 mod roster;
 mod sessions;
 mod snapshot;

@@ -2,13 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use crate::catalog::{Context, ToolError};
-use crate::formats::telemetry::sim::Entry;
-use crate::race::{Participant, Standing};
-use crate::search::fold;
+use crate::race::Standing;
 use crate::store::race::{CURRENT_FOR_S, Scene, Session};
 use crate::time::Time;
 
@@ -109,66 +105,4 @@ impl Moment {
         let stale = !live && !is_current(as_of, self.at.unwrap_or(context.now));
         About { session: Some((&self.session).into()), as_of: Some(as_of), stale }
     }
-
-    /// The car with a number, or else the only one whose driver or team has `wanted` in their name.
-    pub fn find_car(&self, context: &Context, wanted: &str) -> Result<Entry, ToolError> {
-        let entries = self
-            .scene
-            .roster
-            .entries
-            .iter()
-            .chain(self.scene.standings.iter().map(|line| &line.entry));
-        let number = wanted.trim().trim_start_matches('#');
-        if let Some(entry) = entries.clone().find(|entry| entry.car == number) {
-            return Ok(entry.clone());
-        }
-        // Car 7 is not the driver whose name ends in a 7.
-        let part =
-            Some(plain(wanted)).filter(|_| !number.bytes().all(|byte| byte.is_ascii_digit()));
-        let mut names = context.db.all_drivers(self.session.key, self.until())?;
-        let listed = self
-            .scene
-            .standings
-            .iter()
-            .flat_map(|line| line.drivers.iter().map(|name| (&line.entry, name)));
-        let current = entries.clone().flat_map(|entry| {
-            [&entry.name].into_iter().chain(&entry.team).map(move |name| (entry, name))
-        });
-        names.extend(
-            current
-                .chain(listed)
-                .map(|(entry, name)| Participant { car: entry.car.clone(), name: name.clone() }),
-        );
-
-        let fit = |named: &Participant| closeness(&plain(&named.name), part.as_deref()?);
-        let best = names.iter().filter_map(fit).max();
-        names.retain(|named| best.is_some() && fit(named) == best);
-        names.sort_by(|a, b| a.car.cmp(&b.car));
-        names.dedup_by(|a, b| a.car == b.car);
-        if names.len() > 1 {
-            let choices: Vec<_> = names.iter().map(ToString::to_string).collect();
-            return Err(ToolError::Validation(format!(
-                "{wanted:.80} fits several cars; give a number: {}",
-                choices.join(", ")
-            )));
-        }
-        let found =
-            names.first().and_then(|named| entries.clone().find(|entry| entry.car == named.car));
-        found.cloned().ok_or_else(|| {
-            ToolError::NotFound(format!(
-                "no car in this session has the number or name {wanted:.80}; get_roster lists them"
-            ))
-        })
-    }
-}
-
-/// The whole name beats whole words of it, which beat any part.
-fn closeness(name: &str, part: &str) -> Option<u8> {
-    let has_words = format!(" {name} ").contains(&format!(" {part} "));
-    name.contains(part).then(|| u8::from(has_words) + u8::from(name == part))
-}
-
-/// Without case or accents.
-pub fn plain(text: &str) -> String {
-    fold(text.trim()).nfd().filter(|&c| !is_combining_mark(c)).collect::<String>().to_lowercase()
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::moment::{SessionName, plain};
+use super::moment::SessionName;
+use super::names::plain;
 use super::number;
 use crate::catalog::{Context, Tool, ToolError};
 use crate::store::race::Session;
