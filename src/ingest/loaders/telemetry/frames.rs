@@ -17,7 +17,7 @@ const HANDOVER_S: f64 = 2.0;
 
 /// Where a file's last frame was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Place {
+pub struct Bookmark {
     pub scope: String,
     pub at: Time,
     session_num: u32,
@@ -32,7 +32,7 @@ pub struct Place {
 }
 
 /// What is becoming of the frames in hand.
-pub enum Lane {
+pub enum Intake {
     Recording(Box<Recording>),
     /// This take has them already.
     Passing(Box<Take>),
@@ -109,24 +109,25 @@ pub fn describe(take: &mut Take, info: &SessionInfo, session_num: u32) {
 
 impl Reading<'_> {
     /// Picks up the take that the file's last turn was recording.
-    pub(super) fn recall_lane(&mut self) -> store::Result<()> {
-        let Some(Place { session: Some(session), source, session_s, .. }) = self.progress.place
+    pub(super) fn recall_intake(&mut self) -> store::Result<()> {
+        let Some(Bookmark { session: Some(session), source, session_s, .. }) =
+            self.progress.bookmark
         else {
             return Ok(());
         };
         if self.tx.session_span(session)?.is_none() {
-            self.progress.place = None;
+            self.progress.bookmark = None;
         } else if let Some(take) = self.tx.take_until(session, source, session_s)?
             && (take.file, take.last_s) == (Some(self.file.id), session_s)
             && let Some(engine) = self.tx.engine(&take)?
         {
-            self.lane = Some(Lane::Recording(Recording::of(self.tx, take, engine)?));
+            self.intake = Some(Intake::Recording(Recording::of(self.tx, take, engine)?));
         }
         Ok(())
     }
 
-    pub(super) fn close_lane(&mut self) -> store::Result<()> {
-        let Some(Lane::Recording(mut recording)) = self.lane.take() else { return Ok(()) };
+    pub(super) fn close_intake(&mut self) -> store::Result<()> {
+        let Some(Intake::Recording(mut recording)) = self.intake.take() else { return Ok(()) };
         let Some(added) = recording.added else { return Ok(()) };
         let mut ledger = Ledger::new(self.tx, &recording.take);
         ledger.write(recording.outputs)?;
@@ -136,70 +137,57 @@ impl Reading<'_> {
         self.reclaim_offline_takes(&recording.take)
     }
 
-    /// What follows a pause looks like a session of its own if it is read first.
-    fn reclaim_offline_takes(&mut self, take: &Take) -> store::Result<()> {
-        for later in self.tx.later_offline_takes(take)?.into_iter().filter(|_| take.dated) {
-            if let Some(holder) = self.tx.take_holder(&later)?.filter(|&file| file != self.file.id)
-            {
-                self.tx.remove_take(&later)?;
-                self.tx.settle_session(later.session, later.span, None)?;
-                self.reread.push(holder);
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn take_frame(&mut self, mark: Mark, frame: &Frame) -> store::Result<()> {
         if !self.find_text(mark, frame.session_s())? {
             self.progress.orphans += 1;
             return Ok(());
         }
-        let Some(mut place) = self.place_of(mark, frame)? else { return Ok(()) };
-        let session_s = place.session_s;
-        let on_course =
-            |take: &Take| (Some(take.session), take.source) == (place.session, place.source);
-        let keeps_lane = match &self.lane {
-            Some(Lane::Recording(recording)) => {
-                on_course(&recording.take) && recording.goes_on_to(session_s)
+        let Some(mut bookmark) = self.bookmark_at(mark, frame)? else { return Ok(()) };
+        let session_s = bookmark.session_s;
+        let is_same_session =
+            |take: &Take| (Some(take.session), take.source) == (bookmark.session, bookmark.source);
+        let keeps_intake = match &self.intake {
+            Some(Intake::Recording(recording)) => {
+                is_same_session(&recording.take) && recording.goes_on_to(session_s)
             }
-            Some(Lane::Passing(take)) => {
-                on_course(take) && (take.first_s..=take.last_s).contains(&session_s)
+            Some(Intake::Passing(take)) => {
+                is_same_session(take) && (take.first_s..=take.last_s).contains(&session_s)
             }
             None => false,
         };
-        if !keeps_lane {
-            self.close_lane()?;
-            self.lane = self.choose_lane(&place, mark)?;
+        if !keeps_intake {
+            self.close_intake()?;
+            self.intake = self.choose_intake(&bookmark, mark)?;
         }
-        match (&mut self.lane, &self.text) {
-            (Some(Lane::Recording(recording)), Some(text)) => {
+        match (&mut self.intake, &self.text) {
+            (Some(Intake::Recording(recording)), Some(text)) => {
                 recording.brief(self.tx, &text.info, text.mark)?;
                 recording.advance(self.tx, frame, mark)?;
-                place.shadowed = false;
+                bookmark.shadowed = false;
                 self.join_next_take()?;
             }
-            (Some(Lane::Passing(take)), _) => {
-                place.shadowed = take.file != Some(self.file.id);
-                if place.shadowed
+            (Some(Intake::Passing(take)), _) => {
+                bookmark.shadowed = take.file != Some(self.file.id);
+                if bookmark.shadowed
                     && session_s == take.last_s
-                    && place.unbroken_since_s <= take.first_s
+                    && bookmark.unbroken_since_s <= take.first_s
                 {
                     self.tx.note_copy(take, self.file.id)?;
                 }
             }
             _ => {}
         }
-        self.progress.place = Some(place);
+        self.progress.bookmark = Some(bookmark);
         Ok(())
     }
 
     /// `None` without a session text.
-    fn place_of(&mut self, mark: Mark, frame: &Frame) -> store::Result<Option<Place>> {
+    fn bookmark_at(&mut self, mark: Mark, frame: &Frame) -> store::Result<Option<Bookmark>> {
         let Some(info) = self.text.as_ref().map(|text| &text.info) else { return Ok(None) };
         let (at, session_s) = (mark.at, frame.session_s());
         let session_num = frame.session_num().unwrap_or_else(|| info.likely_session());
         let source = if frame.is_single_car() { Source::SingleCar } else { Source::Frames };
-        let last = self.progress.place.take();
+        let last = self.progress.bookmark.take();
         let last = last.filter(|last| {
             (&last.scope, last.session_num, last.source) == (&info.scope, session_num, source)
         });
@@ -208,14 +196,14 @@ impl Reading<'_> {
             Some(last)
                 if step_s.abs() <= HOLE_S && (last.session.is_some() || self.is_pruned(at)) =>
             {
-                return Ok(Some(Place { at, session_s, ..last }));
+                return Ok(Some(Bookmark { at, session_s, ..last }));
             }
             // With no clock to say otherwise, a later frame is of the same session.
             Some(last) if step_s > 0.0 && !mark.dated => last.session,
-            _ => self.session_of(info, session_num, mark, session_s)?,
+            _ => self.frame_session(info, session_num, mark, session_s)?,
         };
         let (scope, unbroken_since_s) = (info.scope.clone(), session_s);
-        Ok(Some(Place {
+        Ok(Some(Bookmark {
             scope,
             at,
             session_num,
@@ -227,42 +215,9 @@ impl Reading<'_> {
         }))
     }
 
-    fn session_of(
-        &self,
-        info: &SessionInfo,
-        session_num: u32,
-        mark: Mark,
-        session_s: f64,
-    ) -> store::Result<Option<SessionKey>> {
-        let part = info.part(session_num);
-        if info.offline
-            && mark.dated
-            && let Some(session) =
-                self.tx.offline_session(&info.scope, &part, mark.at, session_s)?
-        {
-            return Ok(Some(session));
-        }
-        self.sim_session(info, &part, mark)
-    }
-
-    /// The session of a subsession, or an offline one that begins with the record at `mark`.
-    pub(super) fn sim_session(
-        &self,
-        info: &SessionInfo,
-        part: &str,
-        mark: Mark,
-    ) -> store::Result<Option<SessionKey>> {
-        let scope = &info.scope;
-        let id = match (info.offline, mark.dated) {
-            (false, _) => format!("{scope}-{part}"),
-            (true, true) => format!("{scope}-{part}-{}", mark.at.millis()),
-            (true, false) => format!("{scope}-{part}-{:016x}", mark.hash),
-        };
-        self.session(&id, scope, part, mark.at)
-    }
-
-    fn choose_lane(&self, place: &Place, mark: Mark) -> store::Result<Option<Lane>> {
-        let Place { session: Some(session), source, session_s, session_num, .. } = *place else {
+    fn choose_intake(&self, bookmark: &Bookmark, mark: Mark) -> store::Result<Option<Intake>> {
+        let Bookmark { session: Some(session), source, session_s, session_num, .. } = *bookmark
+        else {
             return Ok(None);
         };
         let own = Some(self.file.id);
@@ -276,10 +231,11 @@ impl Reading<'_> {
         };
         let mut engine = None;
         if let Some(before) = before {
-            let following =
-                place.shadowed && self.arrived.is_some() && session_s - before.last_s < HANDOVER_S;
+            let following = bookmark.shadowed
+                && self.arrived.is_some()
+                && session_s - before.last_s < HANDOVER_S;
             if session_s <= before.last_s || following {
-                return Ok(Some(Lane::Passing(before.into())));
+                return Ok(Some(Intake::Passing(before.into())));
             }
             engine = self.tx.engine(&before)?;
             if before.file == own && engine.is_some() {
@@ -295,12 +251,12 @@ impl Reading<'_> {
         let is_late = |next: &Take| {
             recording.is_new && next.file == own && next.first_s - session_s <= HOLE_S
         };
-        Ok((!recording.next.as_ref().is_some_and(is_late)).then_some(Lane::Recording(recording)))
+        Ok((!recording.next.as_ref().is_some_and(is_late)).then_some(Intake::Recording(recording)))
     }
 
     /// A take that these frames have reached began without them, so it is made again.
     fn join_next_take(&mut self) -> store::Result<()> {
-        let Some(Lane::Recording(recording)) = &mut self.lane else { return Ok(()) };
+        let Some(Intake::Recording(recording)) = &mut self.intake else { return Ok(()) };
         let Take { session, source, last_s, .. } = recording.take;
         while let Some(next) =
             recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S)

@@ -3,16 +3,17 @@
 mod frames;
 mod publisher;
 mod results;
+mod sessions;
 mod texts;
 
 use serde::{Deserialize, Serialize};
 
-use self::frames::{Lane, Place};
+use self::frames::{Bookmark, Intake};
 use self::texts::{Text, TextProgress};
 use super::{File, LoadError, Loader, Next, Release};
 use crate::formats::Input;
 use crate::formats::telemetry::{self, Mark, Record, Resume};
-use crate::store::race::{SessionKey, Take};
+use crate::store::race::Take;
 use crate::store::{self, FileId, Tx};
 use crate::time::{Span, Time};
 
@@ -24,7 +25,7 @@ pub struct Telemetry;
 #[serde(default)]
 struct Progress {
     /// Its last frame.
-    place: Option<Place>,
+    bookmark: Option<Bookmark>,
     text: TextProgress,
     /// Frames that no session text explains.
     orphans: u64,
@@ -38,7 +39,7 @@ struct Reading<'a> {
     arrived: Option<Time>,
     progress: Progress,
     text: Option<Text>,
-    lane: Option<Lane>,
+    intake: Option<Intake>,
     /// The times of the texts that would matter to this turn's borrowing frames.
     borrowed: Option<Span>,
     /// The times at which publishers' records have changed, or may join another session.
@@ -62,14 +63,14 @@ impl Loader for Telemetry {
             arrived: input.file.arrived,
             progress,
             text: None,
-            lane: None,
+            intake: None,
             borrowed: None,
             backlog: None,
             published_live: false,
             reread: Vec::new(),
         };
         reading.recall_text()?;
-        reading.recall_lane()?;
+        reading.recall_intake()?;
         let mut outcome = Ok(());
         telemetry::read(input, &mut resume, &mut |mark, record| {
             // A file that is to be read again from its start has nothing more to do in this turn.
@@ -119,7 +120,7 @@ impl Reading<'_> {
     }
 
     fn finish(&mut self, more_to_read: bool) -> store::Result<()> {
-        self.close_lane()?;
+        self.close_intake()?;
         self.save_text()?;
         if let Some(span) = self.backlog {
             self.tx.add_backlog(self.file.id, span)?;
@@ -132,20 +133,6 @@ impl Reading<'_> {
 
     fn is_pruned(&self, at: Time) -> bool {
         self.file.pruned_before.is_some_and(|before| at < before)
-    }
-
-    /// Finds or adds a session. `None` if it was pruned: one that is still there is kept whole.
-    fn session(
-        &self,
-        id: &str,
-        scope: &str,
-        part: &str,
-        at: Time,
-    ) -> store::Result<Option<SessionKey>> {
-        match self.tx.session_key(id)? {
-            None if !self.is_pruned(at) => self.tx.add_session(id, scope, part).map(Some),
-            found => Ok(found),
-        }
     }
 
     /// Saves a take that has changed within `span`. Publishers' records may come to join it, unless

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reading;
-use super::frames::{HOLE_S, Lane, describe};
+use super::frames::{HOLE_S, Intake, describe};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
 use crate::store;
@@ -43,13 +43,15 @@ impl Reading<'_> {
     }
 
     pub(super) fn save_text(&mut self) -> store::Result<()> {
-        if let Some(span) = self.borrowed.take() {
-            self.tx.note_borrower(self.file.id, span)?;
-        }
+        self.note_borrowed()?;
         match self.text.as_ref().filter(|text| text.unsaved) {
             Some(text) => self.tx.save_file_text(self.file.id, &text.info),
             None => Ok(()),
         }
+    }
+
+    fn note_borrowed(&mut self) -> store::Result<()> {
+        self.borrowed.take().map_or(Ok(()), |span| self.tx.note_borrower(self.file.id, span))
     }
 
     /// Makes `info` the text for the frames that follow.
@@ -99,12 +101,12 @@ impl Reading<'_> {
         {
             self.recall_borrowers(mark)?;
         }
-        let place = self.progress.place.as_ref();
-        if !place.is_some_and(|place| {
-            place.scope == info.scope && mark.at.seconds_since(place.at) <= HOLE_S
+        let bookmark = self.progress.bookmark.as_ref();
+        if !bookmark.is_some_and(|bookmark| {
+            bookmark.scope == info.scope && mark.at.seconds_since(bookmark.at) <= HOLE_S
         }) {
             self.take_text_alone(mark, &info, new_lineup)?;
-        } else if let Some(Lane::Recording(recording)) = &mut self.lane {
+        } else if let Some(Intake::Recording(recording)) = &mut self.intake {
             recording.brief(self.tx, &info, mark)?;
         }
         self.hold_text(mark, info);
@@ -113,16 +115,14 @@ impl Reading<'_> {
 
     /// Has the files that did without this text read again.
     fn recall_borrowers(&mut self, mark: Mark) -> store::Result<()> {
-        if let Some(span) = self.borrowed.take() {
-            self.tx.note_borrower(self.file.id, span)?;
-        }
+        self.note_borrowed()?;
         let grace_s = if self.arrived.is_some() { LIVE_GRACE_S } else { 0.0 };
         for file in self.tx.recall_borrowers(mark.at, grace_s)? {
-            self.close_lane()?;
+            self.close_intake()?;
             self.tx.remove_takes_of(file)?;
             self.reread.push(file);
         }
-        if self.lane.is_none() { self.recall_lane() } else { Ok(()) }
+        if self.intake.is_none() { self.recall_intake() } else { Ok(()) }
     }
 
     /// With no frames beside it, a text still gives the roster and the sim's scoring.
