@@ -40,7 +40,7 @@ LIVE_EDGE_TICKS = 60
 MAX_HZ = 60
 SIM_RETRY_S = 2.0
 WRITE_INTERVAL_S = 0.1
-MAX_WAITING_BYTES = 256 * 2**20  # about an hour and a half at 10 Hz
+MAX_WAITING_BYTES = 256 * 2**20  # over two hours at 10 Hz
 
 log = logging.getLogger("recorder")
 

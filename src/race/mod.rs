@@ -24,7 +24,7 @@ pub use output::{Lap, Output, Source};
 pub use recap::recap;
 pub use standings::{Standing, field_standings, published_standings};
 pub use state::{SessionState, SimState};
-pub use wording::lap_clock;
+pub use wording::{counted, lap_clock};
 
 /// Chat counts as reaction to an event for this long after viewers see it.
 pub const REACTION_S: f64 = 30.0;

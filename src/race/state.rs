@@ -56,7 +56,7 @@ impl SimState {
         gist(self) == gist(other)
     }
 
-    pub fn shows(&self, flag: Flags) -> bool {
+    fn shows(&self, flag: Flags) -> bool {
         self.flags.is_some_and(|flags| flags.has(flag))
     }
 
@@ -73,7 +73,7 @@ impl SimState {
     }
 
     /// The sim sets its green bit only for a few seconds, so green is the absence of all else.
-    pub fn is_green(&self) -> bool {
+    fn is_green(&self) -> bool {
         self.has_started() && !self.is_checkered() && !self.is_neutralised()
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::race::{Car, Race, Tag};
-use crate::race::{CarStatus, Source, lap_clock};
+use crate::race::{CarStatus, Source, counted, lap_clock};
 
 #[derive(Serialize)]
 pub struct Row {
@@ -105,8 +105,7 @@ fn class_gap(race: &Race, winner: &Car, car: &Car) -> Option<String> {
 
 fn behind(laps: Option<u32>, gap_s: Option<f64>) -> Option<String> {
     match laps {
-        Some(1) => Some("+1 lap".into()),
-        Some(laps @ 2..) => Some(format!("+{laps} laps")),
+        Some(laps @ 1..) => Some(format!("+{}", counted(laps.into(), "lap", "laps"))),
         _ => gap_s.map(|gap_s| format!("+{}", lap_clock(gap_s))),
     }
 }

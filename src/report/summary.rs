@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::chart::clock;
 use super::race::{Car, Race, Tag};
 use super::results::{has_class_gaps, laps_complete};
-use crate::race::{Source, lap_clock};
+use crate::race::{Source, counted, lap_clock};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -50,8 +50,6 @@ pub fn of(race: &Race) -> Summary {
 }
 
 fn facts(race: &Race) -> Vec<String> {
-    let counted =
-        |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
     let laps = race
         .cars
         .first()
@@ -60,8 +58,8 @@ fn facts(race: &Race) -> Vec<String> {
     let length_s = race.session.span.end.seconds_since(race.session.span.start);
     let conditions = race.scene.conditions;
     let facts = [
-        Some(counted(race.cars.len(), "car")),
-        laps.map(|laps| counted(laps as usize, "lap")),
+        Some(counted(race.cars.len() as u64, "car", "cars")),
+        laps.map(|laps| counted(laps.into(), "lap", "laps")),
         (length_s >= 1.0 && race.last_lap() > 0).then(|| format!("{} recorded", clock(length_s))),
         race.session.track_m.map(|metres| format!("{:.2} km a lap", metres / 1000.0)),
         conditions.air_temp_c.map(|celsius| format!("air {celsius:.0} °C")),

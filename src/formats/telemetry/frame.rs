@@ -104,7 +104,7 @@ impl Variable {
 pub struct CarSample([f64; Channel::Flags as usize + 1]);
 
 impl CarSample {
-    pub const MISSING: Self = Self([f64::NAN; _]);
+    const MISSING: Self = Self([f64::NAN; _]);
     const NOT_IN_WORLD: f64 = -1.0;
     const OFF_TRACK: f64 = 0.0;
     const IN_STALL: f64 = 1.0;

@@ -8,7 +8,7 @@ use crate::time::Time;
 
 const TICKS_PER_SECOND: f64 = 10_000.0;
 /// The sim takes 64 cars. This only bounds the work that a bad file can cause.
-pub(super) const MAX_PLACINGS: usize = 1000;
+const MAX_PLACINGS: usize = 1000;
 
 /// The results of one session.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -211,7 +211,6 @@ pub(super) fn parse(json: &str) -> Result<Vec<Classification>, String> {
     let classify = |(index, session): (usize, Session)| {
         let session_type = session.type_name();
         let race = SessionKind::of(&session_type) == SessionKind::Race;
-
         let placings =
             session.results.into_iter().map(|line| line.placing(&download.car_classes, race));
         Ok(Classification {

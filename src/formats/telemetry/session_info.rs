@@ -23,7 +23,7 @@ pub struct SessionInfo {
     pub track_m: Option<f64>,
     pub team_racing: bool,
     pub player_idx: Option<CarIdx>,
-    pub current_session: Option<u32>,
+    current_session: Option<u32>,
     pub sessions: Vec<SimSession>,
     pub roster: Roster,
     /// For the cars whose points the sim shows.

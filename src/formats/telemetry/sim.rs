@@ -39,7 +39,7 @@ pub fn rounded(value: f64, decimals: i32) -> f64 {
     (value * scale).round() / scale + 0.0
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SessionKind {
     Practice,
     Qualifying,
@@ -58,6 +58,11 @@ impl SessionKind {
         } else {
             Self::Practice
         }
+    }
+
+    /// A session that names no type is taken to be a race.
+    pub fn is_race(session_type: Option<&str>) -> bool {
+        session_type.is_none_or(|name| Self::of(name) == Self::Race)
     }
 
     /// Names session `index` of an event's timetable. The sim and its results downloads number

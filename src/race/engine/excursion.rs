@@ -25,7 +25,7 @@ const KPH_PER_M_S: f64 = 3.6;
 
 /// The nearest car as it left the track.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Bystander {
+struct Nearest {
     idx: CarIdx,
     driver: Participant,
     ahead_m: f64,
@@ -37,7 +37,7 @@ pub struct Excursion {
     onset: Onset,
     left_s: f64,
     rejoined_s: Option<f64>,
-    near: Option<Bystander>,
+    near: Option<Nearest>,
     /// In laps a second.
     speed_before: Option<f64>,
     slowest: Option<f64>,
@@ -161,14 +161,14 @@ impl Excursion {
     }
 }
 
-fn nearest(car: &Car, cars: &[Car], tick: &Tick) -> Option<Bystander> {
+fn nearest(car: &Car, cars: &[Car], tick: &Tick) -> Option<Nearest> {
     let (own, track_m) = (car.motion.progress()?, tick.track_m?);
     let others =
         cars.iter().filter(|other| other.idx != car.idx && other.motion.status.is_on_road());
     let placed = others
         .filter_map(|other| Some((along_track(own, other.motion.progress()?) * track_m, other)));
     let (ahead_m, other) = placed.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs()))?;
-    (ahead_m.abs() <= CONTACT_M).then(|| Bystander {
+    (ahead_m.abs() <= CONTACT_M).then(|| Nearest {
         idx: other.idx,
         driver: (&other.entry).into(),
         ahead_m,

@@ -136,7 +136,7 @@ impl Feed {
     }
 
     fn is_race(&self) -> bool {
-        self.session_type.as_deref().is_none_or(|name| SessionKind::of(name) == SessionKind::Race)
+        SessionKind::is_race(self.session_type.as_deref())
     }
 
     fn leader_lap(&self) -> Option<u32> {

@@ -38,9 +38,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// A publisher that names no type is taken to be covering a race.
     pub fn is_race(&self) -> bool {
-        self.session_type.as_deref().is_none_or(|name| SessionKind::of(name) == SessionKind::Race)
+        SessionKind::is_race(self.session_type.as_deref())
     }
 
     fn read(row: &Row) -> rusqlite::Result<Self> {

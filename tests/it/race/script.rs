@@ -9,7 +9,7 @@ use crate::harness::{Home, lines};
 /// 2026-03-14T20:00:00Z, when SessionTime is 0.
 pub const START: f64 = 1_773_518_400.0;
 pub const LAP_S: f64 = 20.0;
-/// By slot. The last slot is the pace car's.
+/// By slot. The slot after these is the pace car's.
 pub const DRIVERS: [(&str, &str); 3] =
     [("7", "Ana Alder"), ("07", "Björn Birch"), ("070", "Cy Cedar")];
 

@@ -9,8 +9,7 @@ use super::moment::{About, Moment, When};
 use super::number;
 use crate::catalog::{Context, Tool, ToolError};
 use crate::formats::telemetry::sim::Phase;
-use crate::race::REACTION_S;
-use crate::race::{EventKind, Facts, Participant, Source, recap};
+use crate::race::{EventKind, Facts, Participant, REACTION_S, Source, recap};
 use crate::store::race::{EventFilter, StoredEvent};
 use crate::time::{Span, Time};
 
