@@ -64,7 +64,8 @@ CREATE TABLE takes (
   type TEXT,
   cars INTEGER NOT NULL,
   from_start INTEGER NOT NULL,     -- 1 if no car had finished a lap when it began
-  saved_ms INTEGER                 -- the date of a results file, so that an amended one wins
+  saved_ms INTEGER,                -- the date of a results file, so that an amended one wins
+  outdated INTEGER NOT NULL DEFAULT 0 -- 1 if the next file to be read through it is to make it again
 );
 CREATE INDEX takes_by_session ON takes (session, source, first_s);
 CREATE INDEX takes_by_file ON takes (file_id);

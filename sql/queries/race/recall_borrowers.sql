@@ -1,4 +1,2 @@
 -- The files that a text of the time ?1 would have mattered to, by at least ?2 ms.
-DELETE FROM text_borrowers
-WHERE ?1 BETWEEN first_ms AND last_ms - ?2 AND (SELECT present FROM files WHERE id = file_id)
-RETURNING file_id;
+DELETE FROM text_borrowers WHERE ?1 BETWEEN first_ms AND last_ms - ?2 RETURNING file_id;

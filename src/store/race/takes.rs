@@ -117,9 +117,9 @@ impl Snapshot<'_> {
         self.row(sql!("race/take_of_file"), params![session, Source::SessionText, file], Take::read)
     }
 
-    /// A file from which the take can be made again.
-    pub fn take_holder(&self, take: &Take) -> Result<Option<FileId>> {
-        self.row(sql!("race/take_holder"), [take.id], |row| row.get(0))
+    /// The files from which the take can be made again, and whether each is present.
+    pub fn take_holders(&self, take: &Take) -> Result<Vec<(FileId, bool)>> {
+        self.rows(sql!("race/take_holders"), [take.id], |row| row.try_into())
     }
 
     /// The engine at the end of a take, unless another version of racelog saved it.
@@ -179,6 +179,20 @@ impl Tx<'_> {
         sessions
             .into_iter()
             .try_for_each(|session| self.execute(sql!("race/sum_up_session"), [session]).map(drop))
+    }
+
+    /// Keeps a take only until a file is read through all of it.
+    pub fn outdate_take(&self, take: &Take) -> Result<()> {
+        self.execute(sql!("race/outdate_take"), [take.id]).map(drop)
+    }
+
+    pub fn outdate_takes_of(&self, file: FileId) -> Result<()> {
+        self.execute(sql!("race/outdate_takes_of_file"), [file]).map(drop)
+    }
+
+    /// Returns whether it was.
+    pub fn remove_take_if_outdated(&self, take: &Take) -> Result<bool> {
+        Ok(self.execute(sql!("race/remove_outdated_take"), [take.id])? > 0)
     }
 
     /// `file` holds all of a take that was made from another.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reading;
+use super::{Reading, remake};
 use crate::formats::telemetry::{Frame, Mark, SessionInfo};
 use crate::race::{Engine, Output, Source, Stamp};
 use crate::store::race::{Ledger, SessionKey, Take};
@@ -166,15 +166,7 @@ impl Reading<'_> {
                 bookmark.shadowed = false;
                 self.join_next_take()?;
             }
-            (Some(Intake::Passing(take)), _) => {
-                bookmark.shadowed = take.file != Some(self.file.id);
-                if bookmark.shadowed
-                    && session_s == take.last_s
-                    && bookmark.unbroken_since_s <= take.first_s
-                {
-                    self.tx.note_copy(take, self.file.id)?;
-                }
-            }
+            (Some(Intake::Passing(_)), _) => self.pass_over(&mut bookmark)?,
             _ => {}
         }
         self.progress.bookmark = Some(bookmark);
@@ -215,6 +207,42 @@ impl Reading<'_> {
         }))
     }
 
+    /// Follows the file through a take that has its frames already.
+    fn pass_over(&mut self, bookmark: &mut Bookmark) -> store::Result<()> {
+        let Some(Intake::Passing(take)) = &self.intake else { return Ok(()) };
+        let is_own = take.file == Some(self.file.id);
+        bookmark.shadowed = !is_own;
+        if bookmark.session_s != take.last_s || bookmark.unbroken_since_s > take.first_s {
+            return Ok(());
+        }
+        if self.tx.remove_take_if_outdated(take)? {
+            self.reread.push(self.file.id);
+        } else if !is_own {
+            self.tx.note_copy(take, self.file.id)?;
+        }
+        Ok(())
+    }
+
+    /// A take that these frames have reached began without them, so it is made again.
+    fn join_next_take(&mut self) -> store::Result<()> {
+        let Some(Intake::Recording(recording)) = &mut self.intake else { return Ok(()) };
+        let Take { session, source, last_s, .. } = recording.take;
+        while let Some(next) =
+            recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S)
+        {
+            if next.file == recording.take.file && next.first_s == next.last_s {
+                // One frame of this file had a wild time.
+                self.tx.remove_take(next)?;
+            } else if let Some(holder) = remake::take(self.tx, next, self.file.id)? {
+                self.reread.push(holder);
+            } else {
+                break;
+            }
+            recording.next = self.tx.take_after(session, source, last_s)?;
+        }
+        Ok(())
+    }
+
     fn choose_intake(&self, bookmark: &Bookmark, mark: Mark) -> store::Result<Option<Intake>> {
         let Bookmark { session: Some(session), source, session_s, session_num, .. } = *bookmark
         else {
@@ -248,28 +276,7 @@ impl Reading<'_> {
         let engine = engine.unwrap_or_else(|| Engine::new(session_num, source, stamp));
         let recording = Recording::of(self.tx, take, engine)?;
         // The file's own time is running backwards.
-        let is_late = |next: &Take| {
-            recording.is_new && next.file == own && next.first_s - session_s <= HOLE_S
-        };
-        Ok((!recording.next.as_ref().is_some_and(is_late)).then_some(Intake::Recording(recording)))
-    }
-
-    /// A take that these frames have reached began without them, so it is made again.
-    fn join_next_take(&mut self) -> store::Result<()> {
-        let Some(Intake::Recording(recording)) = &mut self.intake else { return Ok(()) };
-        let Take { session, source, last_s, .. } = recording.take;
-        while let Some(next) =
-            recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S)
-        {
-            match self.tx.take_holder(next)? {
-                // One frame of this file had a wild time.
-                _ if next.file == recording.take.file && next.first_s == next.last_s => {}
-                Some(holder) if holder != self.file.id => self.reread.push(holder),
-                _ => break,
-            }
-            self.tx.remove_take(next)?;
-            recording.next = self.tx.take_after(session, source, last_s)?;
-        }
-        Ok(())
+        let is_late = recording.is_new && session_s < bookmark.unbroken_since_s;
+        Ok((!is_late).then_some(Intake::Recording(recording)))
     }
 }

@@ -2,6 +2,7 @@
 
 mod frames;
 mod publisher;
+mod remake;
 mod results;
 mod sessions;
 mod texts;

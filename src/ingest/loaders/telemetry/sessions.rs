@@ -1,6 +1,6 @@
 //! Which of the sim's sessions a record belongs to.
 
-use super::Reading;
+use super::{Reading, remake};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::store;
 use crate::store::race::{SessionKey, Take};
@@ -58,9 +58,7 @@ impl Reading<'_> {
     /// What follows a pause looks like a session of its own if it is read first.
     pub(super) fn reclaim_offline_takes(&mut self, take: &Take) -> store::Result<()> {
         for later in self.tx.later_offline_takes(take)?.into_iter().filter(|_| take.dated) {
-            if let Some(holder) = self.tx.take_holder(&later)?.filter(|&file| file != self.file.id)
-            {
-                self.tx.remove_take(&later)?;
+            if let Some(holder) = remake::take(self.tx, &later, self.file.id)? {
                 self.tx.settle_session(later.session, later.span, None)?;
                 self.reread.push(holder);
             }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reading;
 use super::frames::{HOLE_S, Intake, describe};
+use super::{Reading, remake};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
 use crate::store;
@@ -119,8 +119,7 @@ impl Reading<'_> {
         let grace_s = if self.arrived.is_some() { LIVE_GRACE_S } else { 0.0 };
         for file in self.tx.recall_borrowers(mark.at, grace_s)? {
             self.close_intake()?;
-            self.tx.remove_takes_of(file)?;
-            self.reread.push(file);
+            self.reread.extend(remake::takes_of(self.tx, file)?);
         }
         if self.intake.is_none() { self.recall_intake() } else { Ok(()) }
     }

@@ -1,0 +1,1 @@
+UPDATE takes SET outdated = 1 WHERE id = ?1;

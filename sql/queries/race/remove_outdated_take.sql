@@ -1,0 +1,1 @@
+DELETE FROM takes WHERE id = ?1 AND outdated;
