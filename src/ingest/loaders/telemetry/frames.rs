@@ -27,7 +27,7 @@ pub struct Bookmark {
     session_s: f64,
     /// Since when the file has had no hole.
     unbroken_since_s: f64,
-    /// Another file's take had that frame.
+    /// Another recorder's take had that frame.
     shadowed: bool,
 }
 
@@ -211,8 +211,10 @@ impl Reading<'_> {
     fn pass_over(&mut self, bookmark: &mut Bookmark) -> store::Result<()> {
         let Some(Intake::Passing(take)) = &self.intake else { return Ok(()) };
         let is_own = take.file == Some(self.file.id);
-        bookmark.shadowed = !is_own;
-        if bookmark.session_s != take.last_s || bookmark.unbroken_since_s > take.first_s {
+        let at_end = bookmark.session_s == take.last_s;
+        // The same frame at the same time is a copy's, and there is no first recorder to wait for.
+        bookmark.shadowed = !(is_own || at_end && bookmark.at == take.span.end);
+        if !at_end || bookmark.unbroken_since_s > take.first_s {
             return Ok(());
         }
         if self.tx.remove_take_if_outdated(take)? {
