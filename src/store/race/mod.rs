@@ -18,4 +18,4 @@ pub use events::{EventFilter, StoredEvent};
 pub use ledger::Ledger;
 pub use scene::Scene;
 pub use sessions::{CURRENT_FOR_S, Session, SessionKey};
-pub use takes::{Take, TakeId};
+pub use takes::{HOLE_S, Take, TakeId};

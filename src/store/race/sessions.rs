@@ -2,6 +2,7 @@
 
 use rusqlite::{Row, params};
 
+use super::HOLE_S;
 use super::columns::row_id;
 use crate::formats::telemetry::sim::SessionKind;
 use crate::race::Source;
@@ -130,14 +131,15 @@ impl Tx<'_> {
         self.execute(sql!("race/name_offline_session"), [session])?;
         let lead_s = if arrived.is_some() { LIVE_LEAD_S } else { 0.0 };
         let near = span.widened(EVENT_DELAY_S);
-        // A single car's file is from another PC, whose clock may be anywhere.
+        // A single car's file is from another PC, whose clock may be anywhere. And a session text
+        // bears on the driver change after it, however much later.
         let whole = near.or_over(self.session_span(session)?);
         for (source, span) in
-            [(Source::Publisher, near), (Source::SessionText, near), (Source::SingleCar, whole)]
+            [(Source::Publisher, near), (Source::SessionText, whole), (Source::SingleCar, whole)]
         {
             self.execute(
                 sql!("race/outrank_events"),
-                params![session, source, span.start, span.end, lead_s],
+                params![session, source, span.start, span.end, lead_s, HOLE_S],
             )?;
         }
         if let Some(arrived) = arrived {

@@ -9,6 +9,8 @@ use crate::race::{Engine, Source};
 use crate::store::{Error, FileId, Result, Snapshot, Tx};
 use crate::time::{Span, Time};
 
+/// Frames further apart than this have a hole between them, and the engine starts afresh.
+pub const HOLE_S: f64 = 10.0;
 /// Raise it with any change to the engine's types.
 const STATE_VERSION: u8 = 1;
 

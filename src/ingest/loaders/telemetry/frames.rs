@@ -6,12 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::{Reading, remake};
 use crate::formats::telemetry::{Frame, Mark, SessionInfo};
 use crate::race::{Engine, Output, Source, Stamp};
-use crate::store::race::{Ledger, SessionKey, Take};
+use crate::store::race::{HOLE_S, Ledger, SessionKey, Take};
 use crate::store::{self, Tx};
 use crate::time::{Span, Time};
 
-/// Frames further apart than this have a hole between them, and the engine starts afresh.
-pub const HOLE_S: f64 = 10.0;
 /// Of two recorders at work, the second takes over only when the first falls this far behind.
 const HANDOVER_S: f64 = 2.0;
 

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::{HOLE_S, Intake, describe};
+use super::frames::{Intake, describe};
 use super::{Reading, remake};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
 use crate::store;
-use crate::store::race::{Ledger, SessionKey, Take};
+use crate::store::race::{HOLE_S, Ledger, SessionKey, Take};
 use crate::time::Span;
 
 /// A text can explain frames if it is from this long before their session began, or after them.
