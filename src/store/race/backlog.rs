@@ -29,6 +29,11 @@ impl Snapshot<'_> {
         rows.into_iter().map(host).filter_map(Result::transpose).collect()
     }
 
+    /// Whether records within `span` have been put in a session other than this one.
+    pub fn is_published_elsewhere(&self, session: SessionKey, span: Span) -> Result<bool> {
+        self.value(sql!("race/published_elsewhere"), params![session, span.start, span.end])
+    }
+
     /// The newest checkpoint in `span`, if it can be read.
     pub fn checkpoint<T: DeserializeOwned>(&self, span: Span) -> Result<Option<(Time, T)>> {
         let read = |row: &Row| Ok((row.get(0)?, row.get::<_, Json<T>>(1).ok()));

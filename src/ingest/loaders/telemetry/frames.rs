@@ -41,7 +41,7 @@ pub struct Recording {
     engine: Engine,
     /// The next take, which the frames may run into.
     next: Option<Take>,
-    /// The times that this turn has added.
+    /// From where the take ended before this turn to where it ends now.
     added: Option<Span>,
     is_new: bool,
     outputs: Vec<Output>,
@@ -83,6 +83,7 @@ impl Recording {
             tx.save_take(&mut self.take)?;
             // It was stored only as the newest. The engine hands it over again if it is to be kept.
             Ledger::new(tx, &self.take).remove_field(self.take.last_s)?;
+            self.added = Some(Span::instant(self.take.span.end));
         }
         self.added = Some(Span::instant(at).or_over(self.added));
         Ok(())

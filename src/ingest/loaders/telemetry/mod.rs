@@ -137,11 +137,11 @@ impl Reading<'_> {
     }
 
     /// Saves a take that has changed within `span`. Publishers' records may come to join it, unless
-    /// it has only grown live, which they have kept up with.
+    /// it has only grown live and in step with them.
     fn settle(&mut self, take: &mut Take, span: Span, is_new: bool) -> store::Result<()> {
         self.tx.save_take(take)?;
         self.tx.settle_session(take.session, span, self.arrived)?;
-        if is_new || self.arrived.is_none() {
+        if is_new || self.arrived.is_none() || publisher::ran_ahead(self.tx, take, span)? {
             self.backlog = Some(publisher::reach(take, span, is_new).or_over(self.backlog));
         }
         Ok(())

@@ -30,6 +30,14 @@ pub fn reach(take: &Take, added: Span, is_new: bool) -> Span {
     Span::new(began, added.end).widened(JOIN_S)
 }
 
+/// Whether records came too long before the frames that `take` has `added` to join them. It looks
+/// only once in [`JOIN_S`], since a publisher whose clock is fast is always ahead.
+pub fn ran_ahead(tx: &Tx, take: &Take, added: Span) -> store::Result<bool> {
+    let period = |time: Time| (time.epoch() / JOIN_S) as u64;
+    let near = Span::new(added.start, added.end.plus_seconds(JOIN_S));
+    Ok(period(added.start) != period(added.end) && tx.is_published_elsewhere(take.session, near)?)
+}
+
 /// Works through what `file` has left to be done. `arrived` is set if its records came just now.
 pub fn work_through(tx: &Tx, file: FileId, arrived: Option<Time>) -> store::Result<()> {
     let Some(backlog) = tx.claim_backlog(file)? else { return Ok(()) };
