@@ -20,6 +20,8 @@ use crate::time::Time;
 const TYPICAL_LAP_S: f64 = 120.0;
 /// A race that has gone this many laps, and then stands at its first, is another race.
 const RESTART_AFTER_LAPS: u32 = 3;
+/// Stands in for the slot in a record that names none, and so is about the publisher's own car.
+const OWN_CAR: CarIdx = CarIdx::MAX;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,8 +52,11 @@ pub struct Feed {
 }
 
 impl Feed {
+    /// How many are racing, whether or not the roster lists them.
     pub fn cars(&self) -> usize {
-        self.roster.as_ref().map_or(0, |roster| roster.entries.len()).max(self.cars.len())
+        let Some(roster) = &self.roster else { return 0 };
+        let racing = |&&idx: &&CarIdx| idx != OWN_CAR && !roster.bystanders.contains(&idx);
+        roster.entries.len().max(self.cars.keys().filter(racing).count())
     }
 
     /// The session type once `record` is applied.
@@ -162,9 +167,8 @@ impl Feed {
         Some(Event::new(kind, at.into(), lap, cars, Facts { flags, ..facts }))
     }
 
-    /// The car in a slot. Records that name none are about the publisher's own.
     fn car(&mut self, idx: Option<CarIdx>) -> &mut Car {
-        self.cars.entry(idx.unwrap_or(CarIdx::MAX)).or_default()
+        self.cars.entry(idx.unwrap_or(OWN_CAR)).or_default()
     }
 
     fn note_state(
