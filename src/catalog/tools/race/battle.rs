@@ -138,7 +138,11 @@ fn pair(context: &Context, moment: &Moment, battle: Battle) -> Result<Pair, Tool
         moment.scene.field.as_ref().filter(|_| moment.scene.source == Source::Frames)
     {
         let find = |entry: &Entry| field.cars.iter().find(|car| Some(car.idx) == entry.idx);
-        if let Some((ahead, behind)) = find(&other).zip(find(&focus)) {
+        let (ahead, behind) = match relation {
+            Relation::Ahead => (&other, &focus),
+            Relation::Behind => (&focus, &other),
+        };
+        if let Some((ahead, behind)) = find(ahead).zip(find(behind)) {
             gap_s = context.db.gaps(moment.session.key, field).on_road(ahead, behind)?;
         }
     }
