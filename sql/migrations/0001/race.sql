@@ -166,7 +166,8 @@ CREATE TABLE race_laps (
 CREATE INDEX race_laps_by_take ON race_laps (take, ended_ms);
 
 CREATE VIEW laps AS
-  -- Timed laps, each from the best source that has it.
+  -- Timed laps, each from the best source that has it. If a lap's end was not seen, ended_at is
+  -- only when the lap was first known.
   SELECT
     race_sessions.id AS session_id,
     car, driver, lap, time_s, position,
@@ -199,7 +200,10 @@ CREATE TABLE race_results (
 
 CREATE VIEW results AS
   -- Official results.
-  SELECT race_sessions.id AS session_id, race_results.*
+  SELECT
+    race_sessions.id AS session_id,
+    position, class_position, start_position, car, name, team, class, drivers,
+    laps_complete, laps_led, gap_s, best_lap_s, incident_points, reason_out
   FROM race_sessions
   JOIN takes ON session = key AND source = 0
   JOIN race_results ON take = takes.id;
@@ -282,7 +286,7 @@ CREATE TRIGGER race_events_deleted AFTER DELETE ON race_events WHEN NOT old.outr
   VALUES ('delete', old.sequence, old.kind, coalesce(old.folded, old.text));
 END;
 CREATE TRIGGER race_events_updated AFTER UPDATE ON race_events
-WHEN old.text != new.text OR old.outranked != new.outranked BEGIN
+WHEN (old.text, old.folded, old.outranked) IS NOT (new.text, new.folded, new.outranked) BEGIN
   INSERT INTO events_fts (events_fts, rowid, kind, text)
   SELECT 'delete', old.sequence, old.kind, coalesce(old.folded, old.text) WHERE NOT old.outranked;
   INSERT INTO events_fts (rowid, kind, text)
