@@ -54,7 +54,7 @@ impl Recording {
         Ok(Box::new(Self { take, engine, next, added: None, is_new, outputs: Vec::new() }))
     }
 
-    pub fn brief(&mut self, tx: &Tx, info: &SessionInfo, mark: Mark) -> store::Result<()> {
+    fn brief(&mut self, tx: &Tx, info: &SessionInfo, mark: Mark) -> store::Result<()> {
         if self.engine.brief(info, mark, &mut self.outputs) {
             let session_num = self.take.ordinal;
             describe(&mut self.take, info, session_num);
@@ -158,12 +158,12 @@ impl Reading<'_> {
             self.close_intake()?;
             self.intake = self.choose_intake(&bookmark, mark)?;
         }
+        self.join_next_take(session_s)?;
         match (&mut self.intake, &self.text) {
             (Some(Intake::Recording(recording)), Some(text)) => {
                 recording.brief(self.tx, &text.info, text.mark)?;
                 recording.advance(self.tx, frame, mark)?;
                 bookmark.shadowed = false;
-                self.join_next_take()?;
             }
             (Some(Intake::Passing(_)), _) => self.pass_over(&mut bookmark)?,
             _ => {}
@@ -224,12 +224,24 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// A take that these frames have reached began without them, so it is made again.
-    fn join_next_take(&mut self) -> store::Result<()> {
+    /// Applies a text that comes among the frames.
+    pub(super) fn brief(&mut self, info: &SessionInfo, mark: Mark) -> store::Result<()> {
+        if let Some(session_s) = self.progress.bookmark.as_ref().map(|last| last.session_s) {
+            self.join_next_take(session_s)?;
+        }
+        match &mut self.intake {
+            Some(Intake::Recording(recording)) => recording.brief(self.tx, info, mark),
+            _ => Ok(()),
+        }
+    }
+
+    /// A take just after `session_s` began without the record in hand, so it is made again. It goes
+    /// first, or it would take with it an event that both tell of.
+    fn join_next_take(&mut self, session_s: f64) -> store::Result<()> {
         let Some(Intake::Recording(recording)) = &mut self.intake else { return Ok(()) };
-        let Take { session, source, last_s, .. } = recording.take;
+        let Take { session, source, .. } = recording.take;
         while let Some(next) =
-            recording.next.as_ref().filter(|next| next.first_s - last_s <= HOLE_S)
+            recording.next.as_ref().filter(|next| next.first_s - session_s <= HOLE_S)
         {
             if next.file == recording.take.file && next.first_s == next.last_s {
                 // One frame of this file had a wild time.
@@ -239,7 +251,7 @@ impl Reading<'_> {
             } else {
                 break;
             }
-            recording.next = self.tx.take_after(session, source, last_s)?;
+            recording.next = self.tx.take_after(session, source, session_s)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::{Intake, describe};
+use super::frames::describe;
 use super::{Reading, remake};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
@@ -102,12 +102,12 @@ impl Reading<'_> {
             self.recall_borrowers(mark)?;
         }
         let bookmark = self.progress.bookmark.as_ref();
-        if !bookmark.is_some_and(|bookmark| {
+        if bookmark.is_some_and(|bookmark| {
             bookmark.scope == info.scope && mark.at.seconds_since(bookmark.at) <= HOLE_S
         }) {
+            self.brief(&info, mark)?;
+        } else {
             self.take_text_alone(mark, &info, new_lineup)?;
-        } else if let Some(Intake::Recording(recording)) = &mut self.intake {
-            recording.brief(self.tx, &info, mark)?;
         }
         self.hold_text(mark, info);
         Ok(())
