@@ -119,9 +119,9 @@ impl Snapshot<'_> {
         self.row(sql!("race/take_of_file"), params![session, Source::SessionText, file], Take::read)
     }
 
-    /// The files from which the take can be made again, and whether each is present.
-    pub fn take_holders(&self, take: &Take) -> Result<Vec<(FileId, bool)>> {
-        self.rows(sql!("race/take_holders"), [take.id], |row| row.try_into())
+    /// The files from which the take can be made again, if they are still there.
+    pub fn take_holders(&self, take: &Take) -> Result<Vec<FileId>> {
+        self.rows(sql!("race/take_holders"), [take.id], |row| row.get(0))
     }
 
     /// The engine at the end of a take, unless another version of racelog saved it.

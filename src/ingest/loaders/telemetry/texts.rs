@@ -119,7 +119,7 @@ impl Reading<'_> {
         let grace_s = if self.arrived.is_some() { LIVE_GRACE_S } else { 0.0 };
         for file in self.tx.recall_borrowers(mark.at, grace_s)? {
             self.close_intake()?;
-            self.reread.extend(remake::takes_of(self.tx, file)?);
+            self.reread.extend(remake::takes_of(self.tx, file, self.file.id)?);
         }
         if self.intake.is_none() { self.recall_intake() } else { Ok(()) }
     }
