@@ -1,6 +1,7 @@
 //! However a recording is cut, copied, ordered or read again, it gives the same rows.
 
 use std::fs::{self, File};
+use std::ops::Range;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
@@ -8,11 +9,17 @@ use serde_json::{Value, json};
 use super::script::*;
 use crate::harness::{Home, eventually, lines};
 
-/// A simulated race with stops, a contact and a tow, as its lines.
-fn simulated() -> Vec<String> {
+/// In slots from 1, after the pace car's.
+pub const CARS: usize = 8;
+
+/// A simulated race with a stop and a contact, as its lines.
+pub fn simulated(seed: u8, hz: u8) -> Vec<String> {
     let home = Home::new();
     let folder = home.path("race");
-    home.ok(&["simulate", folder.to_str().unwrap(), "--cars", "8", "--minutes", "10", "--hz", "2"]);
+    let flags = format!("--cars {CARS} --minutes 10 --seed {seed} --hz {hz}");
+    home.ok(&Vec::from_iter(
+        ["simulate", folder.to_str().unwrap()].into_iter().chain(flags.split(' ')),
+    ));
     let file = fs::read_dir(folder.join("telemetry")).unwrap().next().unwrap().unwrap();
     fs::read_to_string(file.path()).unwrap().split_inclusive('\n').map(Into::into).collect()
 }
@@ -49,7 +56,7 @@ pub fn read_in_order(files: &[&str]) -> Home {
 
 #[test]
 fn a_restart_at_any_byte_gives_the_same_rows() {
-    let race = simulated().concat();
+    let race = simulated(1, 2).concat();
     let (unbroken, home) = (read_in_order(&[&race]), Home::new());
     assert!(unbroken.count("pit_stops") > 0 && unbroken.count("laps") > 20);
     for piece in race.as_bytes().chunks(race.len() / 41) {
@@ -63,7 +70,7 @@ fn a_restart_at_any_byte_gives_the_same_rows() {
 
 #[test]
 fn the_order_of_a_sessions_files_changes_nothing() {
-    let race = simulated();
+    let race = simulated(1, 2);
     let want = contents(&read_in_order(&[&race.concat()]));
     // Only the first has the session text at its top, and the second lasts two seconds.
     let pieces = [&race[..300], &race[300..304], &race[304..700], &race[700..]].map(<[_]>::concat);
@@ -79,7 +86,7 @@ fn the_order_of_a_sessions_files_changes_nothing() {
 
 #[test]
 fn a_copy_adds_nothing_and_a_rebuild_keeps_ids_and_the_rows_of_files_that_are_gone() {
-    let race = simulated();
+    let race = simulated(1, 2);
     let (first, second) = (race[..600].concat(), race[600..].concat());
     let home = read_in_order(&[&first, &second]);
     let (want, fields) = (contents(&home), home.count("fields"));
@@ -101,6 +108,112 @@ fn a_copy_adds_nothing_and_a_rebuild_keeps_ids_and_the_rows_of_files_that_are_go
     }
 }
 
+/// Car 7 is in the pit lane from 30 to 70 s.
+fn with_a_stop(seconds: Range<u32>) -> Vec<Value> {
+    recording(seconds, 1, |t| [steady(t, 1.0).in_lane(t, 30.0..70.0)])
+}
+
+#[test]
+fn a_file_that_is_renamed_as_the_one_before_it_arrives_is_still_read_again() {
+    // Without its session text, the later file's frames wait for the earlier's.
+    for skipped in [0, 1] {
+        let home = read_in_order(&[&lines(with_a_stop(50..90).split_off(skipped))]);
+        fs::rename(home.path("telemetry/0.jsonl"), home.path("away")).unwrap();
+        home.put("telemetry/earlier", lines(with_a_stop(0..50)));
+        home.index();
+        fs::rename(home.path("away"), home.path("telemetry/renamed")).unwrap();
+        home.index();
+        assert_eq!(home.sql("SELECT lane_s FROM pit_stops"), ["40"], "{skipped}");
+        assert_eq!(home.sql("SELECT lap FROM laps"), ["1", "2", "3", "4"], "{skipped}");
+    }
+}
+
+#[test]
+fn a_file_that_is_overwritten_as_the_one_before_it_arrives_keeps_its_rows() {
+    let home = read_in_order(&[&lines(with_a_stop(0..20)), &lines(with_a_stop(50..90))]);
+    home.append("telemetry/0.jsonl", lines(with_a_stop(20..50)));
+    home.put("telemetry/1.jsonl", "");
+    for command in [&["index"][..], &["index", "--rebuild"]] {
+        home.ok(command);
+        assert_eq!(home.sql("SELECT ended_at FROM sessions"), [iso(89.0)]);
+    }
+}
+
+#[test]
+fn a_lap_from_before_the_recording_outlasts_the_filling_of_a_hole() {
+    let timed = |t: f64| [Car { last_lap_s: Some(99.0), ..at(1.0 + t / 100.0) }];
+    let pieces = [0..10, 30..40, 10..30].map(|seconds| lines(recording(seconds, 1, timed)));
+    let home = read_in_order(&pieces.each_ref().map(String::as_str));
+    assert_eq!(home.sql("SELECT lap, time_s, ended_at FROM laps"), [format!("1|99|{}", iso(0.0))]);
+}
+
+#[test]
+fn a_file_that_is_read_again_makes_all_of_its_takes_again() {
+    let home = Home::new();
+    // The first two overtake each other, so that each has several takes.
+    for (name, seconds) in [("a", 40..52), ("b", 50..60), ("a", 52..90), ("c", 0..40)] {
+        home.append(&format!("telemetry/{name}"), lines(with_a_stop(seconds)));
+        home.index();
+    }
+    assert_eq!(home.sql("SELECT lane_s FROM pit_stops"), ["40"]);
+}
+
+#[test]
+fn a_stop_that_ends_between_two_files_is_kept_when_those_frames_come() {
+    for is_away in [false, true] {
+        let home = read_in_order(&[&lines(with_a_stop(0..70)), &lines(with_a_stop(73..90))]);
+        let later = home.path("telemetry/1.jsonl");
+        let meanwhile = if is_away { home.path("away") } else { later.clone() };
+        fs::rename(&later, &meanwhile).unwrap();
+        home.index();
+        home.append("telemetry/0.jsonl", lines(with_a_stop(70..73).split_off(1)));
+        home.index();
+        fs::rename(meanwhile, later).unwrap();
+        home.index();
+        assert_eq!(home.sql("SELECT lane_s FROM pit_stops"), ["40"], "{is_away}");
+    }
+}
+
+#[test]
+fn a_rebuild_keeps_the_end_of_a_stop_that_only_a_deleted_file_had() {
+    let home = read_in_order(&[&lines(with_a_stop(0..35)), &lines(with_a_stop(35..90))]);
+    fs::remove_file(home.path("telemetry/1.jsonl")).unwrap();
+    home.ok(&["index", "--rebuild"]);
+    assert_eq!(home.sql("SELECT lane_s FROM pit_stops"), ["40"]);
+}
+
+#[test]
+fn a_live_copy_that_overtakes_its_original_loses_no_frame() {
+    let home = read_in_order(&[&lines(with_a_stop(0..30))[..]; 2]);
+    let _daemon = home.serve();
+    let mut client = home.mcp();
+    for record in with_a_stop(30..33).split_off(1) {
+        let at = iso(record["data"]["SessionTime"].as_f64().unwrap());
+        home.append("telemetry/1.jsonl", lines([record]));
+        eventually(|| client.tool("get_roster", json!({}))["as_of"].take(), at);
+    }
+    assert_eq!(home.sql("SELECT entered_at FROM pit_stops"), [iso(30.0)]);
+}
+
+fn driven_by(name: &str, seconds: Range<u32>) -> String {
+    let mut records = recording(seconds, 1, |t| [steady(t, 1.0)]);
+    records[0] = with(records[0].take(), "/DriverInfo/Drivers/1/UserName", name);
+    lines(records)
+}
+
+#[test]
+fn a_driver_change_that_several_files_hold_is_told_once() {
+    let changes = "SELECT at FROM events WHERE kind = 'driver_change' ORDER BY at";
+    let stints = [driven_by("Ana", 0..100), driven_by("Dee", 100..200), driven_by("Ana", 200..220)];
+    let home = read_in_order(&[&stints.concat(), &stints[2], &stints[1]]);
+    assert_eq!(home.sql(changes), [iso(100.0), iso(200.0)]);
+
+    let home = read_in_order(&[&stints[0], &stints[1]]);
+    home.append("telemetry/0.jsonl", &stints[1]);
+    home.index();
+    assert_eq!(home.sql("SELECT lap FROM events WHERE kind = 'driver_change'"), ["5"]);
+}
+
 #[test]
 fn a_pruned_session_stays_away() {
     let home = indexed(recording(0..50, 1, |t| [steady(t, 1.0)]));
@@ -109,7 +222,7 @@ fn a_pruned_session_stays_away() {
     assert_eq!(["sessions", "laps", "events", "fields"].map(|table| home.count(table)), [0; 4]);
 }
 
-fn offline(seconds: std::ops::Range<u32>, later_s: f64) -> String {
+fn offline(seconds: Range<u32>, later_s: f64) -> String {
     let mut records = recording(seconds.clone(), 1, |t| [steady(t, 1.0)]);
     records[0] = with(records[0].take(), "/WeekendInfo/SubSessionID", 0);
     lines(records.into_iter().map(|mut record| {

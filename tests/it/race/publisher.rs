@@ -1,10 +1,12 @@
 //! The `iracing.*` subjects.
 
+use std::ops::Range;
+
 use serde_json::{Value, json};
 
 use super::files::{contents, read_in_order};
 use super::script::*;
-use crate::harness::{Home, lines};
+use crate::harness::{Home, eventually, lines};
 
 fn record(t: f64, subject: &str, data: Value) -> Value {
     json!({"subject": format!("iracing.{subject}"), "timestamp": START + t, "data": data})
@@ -177,4 +179,61 @@ fn records_join_the_frames_of_their_time_and_add_only_what_frames_lack() {
         [59.0, 300.0].map(|t| home.snapshot_at(t)["leaderboard"][0]["car"].take()),
         ["7", "070"]
     );
+}
+
+fn lapping(seconds: Range<u32>) -> Vec<Value> {
+    recording(seconds, 1, |t| [steady(t, 0.0), steady(t, 2.0)])
+}
+
+#[test]
+fn frames_settle_the_instant_between_two_of_their_files() {
+    let feed = lines([standings(5.0, 1, [0, 1, 2]), standings(29.5, 2, [0, 2, 1])]);
+    let home = read_in_order(&[&lines(lapping(0..30)), &lines(lapping(30..60)), &feed]);
+    assert_eq!(home.sentences("overtake"), [""; 0]);
+}
+
+#[test]
+fn a_live_publisher_tells_of_the_first_seconds_of_a_hole_in_the_frames() {
+    let home = read_in_order(&[&lines(lapping(0..30)), &lines([standings(5.0, 1, [0, 1, 2])])]);
+    let _daemon = home.serve();
+    for t in [32.0, 33.0, 40.0] {
+        home.append("telemetry/1.jsonl", lines([standings(t, 2, [0, 2, 1])]));
+        eventually(|| home.sql("SELECT ended_at FROM sessions"), [iso(t)]);
+    }
+    assert_eq!(
+        home.sentences("overtake"),
+        ["#070 Cy Cedar passed #07 Björn Birch for P2 on lap 2."]
+    );
+}
+
+#[test]
+fn records_that_ran_ahead_of_live_frames_join_them_when_they_catch_up() {
+    let feed = lines([100.0, 190.0].map(|t| standings(t, 1, [0, 1, 2])));
+    let home = read_in_order(&[&lines(lapping(0..10)), &feed]);
+    let _daemon = home.serve();
+    let newest = "SELECT max(session_s) FROM fields WHERE source = 1";
+    for seconds in [10..11, 11..200] {
+        home.append("telemetry/0.jsonl", lines(lapping(seconds.clone()).split_off(1)));
+        eventually(|| home.sql(newest), [(seconds.end - 1).to_string()]);
+    }
+    assert_eq!(home.sql("SELECT track FROM sessions"), ["Testring"]);
+}
+
+#[test]
+fn neither_the_pace_car_nor_a_record_that_names_no_car_counts_as_a_car() {
+    let cars = [0, 1, 2, 3].map(|idx| json!({"car_idx": idx, "lap": 1}));
+    let timing = record(1.0, "lap_timing", json!({"cars": cars}));
+    let home = indexed([roster(0.0), timing, record(2.0, "pit", json!({"event": "enter"}))]);
+    assert_eq!(home.sql("SELECT cars FROM sessions"), ["3"]);
+}
+
+#[test]
+fn the_gap_to_a_car_behind_is_not_the_rest_of_the_lap() {
+    // Without the track's length, the pairs are the publisher's and only the gap is the frames'.
+    let mut records = lapping(0..50);
+    records[0] = with(info(0.0), "/WeekendInfo/TrackLength", Value::Null);
+    let behind = json!({"CarIdx": 0, "CarNumberBehind": "07", "CarDistBehind": 40});
+    records.push(record(49.0, "telemetry", behind));
+    let pair = indexed(records).call("get_current_battle", json!({}))["pairs"][0].take();
+    assert_eq!((&pair["relation"], &pair["gap_s"]), (&json!("behind"), &json!(2.0)));
 }
