@@ -7,7 +7,7 @@ use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, IteratorRandom};
 use rand::{RngExt, SeedableRng};
 
-use crate::harness::{Daemon, Home, eventually, said};
+use crate::harness::{Daemon, Home, eventually, said, seeds};
 
 const STEPS: usize = 120;
 const NAMES: [&str; 6] = ["a", "a.1", "b.part", "b", "day2/a", "day2/late/c"];
@@ -145,9 +145,7 @@ fn play(seed: u64) {
     world.home.assert_sound();
 }
 
-/// `RACELOG_TEST_SEEDS=500 cargo test model` plays more.
 #[test]
 fn every_readable_record_is_stored_once() {
-    let seeds = std::env::var("RACELOG_TEST_SEEDS").map_or(4, |count| count.parse().unwrap());
-    (0..seeds).for_each(play);
+    seeds().for_each(play);
 }

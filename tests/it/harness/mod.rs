@@ -196,6 +196,11 @@ pub fn eventually<T: PartialEq<W> + Debug, W: Debug>(mut probe: impl FnMut() -> 
     }
 }
 
+/// The seeds that a model test plays. `RACELOG_TEST_SEEDS=500 cargo test model` plays more.
+pub fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("RACELOG_TEST_SEEDS").map_or(4, |count| count.parse().unwrap())
+}
+
 /// JSON Lines.
 pub fn lines(records: impl IntoIterator<Item = Value>) -> String {
     records.into_iter().map(|record| format!("{record}\n")).collect()

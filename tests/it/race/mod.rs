@@ -4,6 +4,7 @@ mod binary;
 mod engine;
 mod files;
 mod ibt;
+mod model;
 mod publisher;
 mod results;
 mod script;
