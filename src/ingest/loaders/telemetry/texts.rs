@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::frames::{HOLE_S, Lane, describe};
-use super::{Reading, widen};
+use super::frames::describe;
+use super::{Reading, remake};
 use crate::formats::telemetry::{Mark, SessionInfo};
 use crate::race::{Engine, Field, Output, Source};
 use crate::store;
-use crate::store::race::{Ledger, SessionKey, Take};
+use crate::store::race::{HOLE_S, Ledger, SessionKey, Take};
 use crate::time::Span;
 
 /// A text can explain frames if it is from this long before their session began, or after them.
@@ -43,13 +43,15 @@ impl Reading<'_> {
     }
 
     pub(super) fn save_text(&mut self) -> store::Result<()> {
-        if let Some(span) = self.borrowed.take() {
-            self.tx.note_borrower(self.file.id, span)?;
-        }
+        self.note_borrowed()?;
         match self.text.as_ref().filter(|text| text.unsaved) {
             Some(text) => self.tx.save_file_text(self.file.id, &text.info),
             None => Ok(()),
         }
+    }
+
+    fn note_borrowed(&mut self) -> store::Result<()> {
+        self.borrowed.take().map_or(Ok(()), |span| self.tx.note_borrower(self.file.id, span))
     }
 
     /// Makes `info` the text for the frames that follow.
@@ -85,7 +87,7 @@ impl Reading<'_> {
             }
         }
         let wanted_until = self.text.as_ref().map_or(eligible.end, |text| at.max(text.mark.at));
-        widen(&mut self.borrowed, Span::new(eligible.start, wanted_until));
+        self.borrowed = Some(Span::new(eligible.start, wanted_until).or_over(self.borrowed));
         Ok(self.text.is_some())
     }
 
@@ -99,13 +101,13 @@ impl Reading<'_> {
         {
             self.recall_borrowers(mark)?;
         }
-        let place = self.progress.place.as_ref();
-        if !place.is_some_and(|place| {
-            place.scope == info.scope && mark.at.seconds_since(place.at) <= HOLE_S
+        let bookmark = self.progress.bookmark.as_ref();
+        if bookmark.is_some_and(|bookmark| {
+            bookmark.scope == info.scope && mark.at.seconds_since(bookmark.at) <= HOLE_S
         }) {
+            self.brief(&info, mark)?;
+        } else {
             self.take_text_alone(mark, &info, new_lineup)?;
-        } else if let Some(Lane::Recording(recording)) = &mut self.lane {
-            recording.brief(self.tx, &info, mark)?;
         }
         self.hold_text(mark, info);
         Ok(())
@@ -113,16 +115,13 @@ impl Reading<'_> {
 
     /// Has the files that did without this text read again.
     fn recall_borrowers(&mut self, mark: Mark) -> store::Result<()> {
-        if let Some(span) = self.borrowed.take() {
-            self.tx.note_borrower(self.file.id, span)?;
-        }
+        self.note_borrowed()?;
         let grace_s = if self.arrived.is_some() { LIVE_GRACE_S } else { 0.0 };
         for file in self.tx.recall_borrowers(mark.at, grace_s)? {
-            self.close_lane()?;
-            self.tx.remove_takes_of(file)?;
-            self.reread.push(file);
+            self.close_intake()?;
+            self.reread.extend(remake::takes_of(self.tx, file, self.file.id)?);
         }
-        if self.lane.is_none() { self.recall_lane() } else { Ok(()) }
+        if self.intake.is_none() { self.recall_intake() } else { Ok(()) }
     }
 
     /// With no frames beside it, a text still gives the roster and the sim's scoring.
