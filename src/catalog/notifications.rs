@@ -28,8 +28,9 @@ trait Notification {
     type Filter: DeserializeOwned + JsonSchema;
     type Params: Serialize + JsonSchema;
 
-    /// The position of the feed's end.
-    fn end(context: &Context) -> Result<i64, ToolError>;
+    /// Where a subscriber starts: at the position that it resumes from, if that still means what
+    /// it did, else at the feed's end.
+    fn start(context: &Context, resumed: Option<i64>) -> Result<i64, ToolError>;
 
     /// Some of what follows `position`. The position stays only if nothing does.
     fn after(
@@ -40,7 +41,8 @@ trait Notification {
 }
 
 pub struct Page<T> {
-    pub items: Vec<T>,
+    /// Each with its own position.
+    pub items: Vec<(i64, T)>,
     pub position: i64,
 }
 
@@ -54,7 +56,7 @@ pub struct NotificationEntry {
     pub unsubscribe: &'static str,
     pub follows: Follows,
     pub filter: Parameters,
-    pub end: fn(&Context) -> Result<i64, ToolError>,
+    pub start: fn(&Context, Option<i64>) -> Result<i64, ToolError>,
     pub after: After,
     params: fn() -> Object,
 }
@@ -68,10 +70,13 @@ impl NotificationEntry {
             unsubscribe: N::UNSUBSCRIBE,
             follows: N::FOLLOWS,
             filter: Parameters::of::<N::Filter>(),
-            end: N::end,
+            start: N::start,
             after: |context, position, filter| {
                 let Page { items, position } = N::after(context, position, filter.parse()?)?;
-                Ok(Page { items: items.iter().map(|item| json!(item)).collect(), position })
+                Ok(Page {
+                    items: items.iter().map(|(at, item)| (*at, json!(item))).collect(),
+                    position,
+                })
             },
             params: schema::of_output::<N::Params>,
         }
@@ -121,8 +126,15 @@ impl Notification for RaceEvents {
     type Filter = Kinds;
     type Params = NewEvent;
 
-    fn end(context: &Context) -> Result<i64, ToolError> {
-        Ok(context.db.last_event_sequence()?)
+    fn start(context: &Context, resumed: Option<i64>) -> Result<i64, ToolError> {
+        let end = context.db.last_event_sequence()?;
+        let Some(resumed) = resumed.filter(|resumed| (0..end).contains(resumed)) else {
+            return Ok(end);
+        };
+        // A rebuild stores every event anew, and those are no news. It leaves none near `resumed`.
+        let near = context.db.events_after(resumed - i64::from(EVENTS_PER_PAGE), 1)?;
+        let stands = resumed == 0 || near.first().is_some_and(|event| event.sequence <= resumed);
+        Ok(if stands { resumed } else { end })
     }
 
     fn after(
@@ -134,14 +146,17 @@ impl Notification for RaceEvents {
         let position = stored.last().map_or(position, |last| last.sequence);
         let wanted =
             stored.into_iter().filter(|s| kinds.is_empty() || kinds.contains(&s.event.kind));
-        let items = wanted.map(|stored| NewEvent {
-            id: stored.id,
-            session_id: stored.session_id,
-            at: stored.event.stamp.at,
-            lap: stored.event.lap,
-            kind: stored.event.kind,
-            cars: stored.event.cars.into_iter().map(|participant| participant.car).collect(),
-            text: stored.event.text,
+        let items = wanted.map(|stored| {
+            let event = NewEvent {
+                id: stored.id,
+                session_id: stored.session_id,
+                at: stored.event.stamp.at,
+                lap: stored.event.lap,
+                kind: stored.event.kind,
+                cars: stored.event.cars.into_iter().map(|participant| participant.car).collect(),
+                text: stored.event.text,
+            };
+            (stored.sequence, event)
         });
         Ok(Page { items: items.collect(), position })
     }

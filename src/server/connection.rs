@@ -4,14 +4,12 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::ErrorData;
-use serde_json::Value;
 use tokio::net::{UnixListener, UnixStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::lines::{self, Lines};
-use super::{Caller, MAX_CONNECTIONS, Shared, frames, mcp};
+use super::{Caller, Shared, frames, mcp};
 
 /// A failed accept usually means that descriptors have run out, which trying again won't mend.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
@@ -20,7 +18,7 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
 pub async fn accept_all(listener: UnixListener, shared: Arc<Shared>, tasks: TaskTracker) {
     while let Some((stream, _)) = accept(&shared.stop, || listener.accept()).await {
         let Ok(place) = Arc::clone(&shared.places).try_acquire_owned() else {
-            refuse(stream);
+            let _ = stream.into_std().and_then(|mut stream| stream.write_all(&lines::FULL_LINE));
             continue;
         };
         let caller = Caller::new(Arc::clone(&shared));
@@ -43,12 +41,6 @@ where
         }
         tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
     }
-}
-
-fn refuse(stream: UnixStream) {
-    let message = format!("too_many_connections: racelog serves {MAX_CONNECTIONS} at a time");
-    let line = lines::error_line(&Value::Null, &ErrorData::internal_error(message, None));
-    let _ = stream.into_std().and_then(|mut stream| stream.write_all(&line));
 }
 
 async fn serve(stream: UnixStream, caller: Caller) {

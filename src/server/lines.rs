@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::unix::OwnedReadHalf;
 
-use super::MAX_MESSAGE_BYTES;
+use super::{MAX_CONNECTIONS, MAX_MESSAGE_BYTES};
 
 /// How much of each end of an oversized line is kept, to find its id in.
 const EDGE_BYTES: usize = 512;
@@ -66,10 +66,23 @@ impl Lines {
         if std::mem::take(&mut self.too_large) {
             return Some(Line::TooLarge(bytes));
         }
-        // PowerShell starts what it pipes with a BOM.
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).map(Vec::from).unwrap_or(bytes);
-        (!bytes.trim_ascii().is_empty()).then_some(Line::Whole(bytes))
+        content(&bytes).map(|content| Line::Whole(content.into()))
     }
+}
+
+/// `None` for a blank line.
+pub fn content(line: &[u8]) -> Option<&[u8]> {
+    // PowerShell starts what it pipes with a BOM.
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+    (!line.trim_ascii().is_empty()).then_some(line)
+}
+
+/// All that a connection past the limit is told.
+pub static FULL_LINE: LazyLock<Vec<u8>> =
+    LazyLock::new(|| error_line(&Value::Null, &ErrorData::internal_error(full_message(), None)));
+
+pub fn full_message() -> String {
+    format!("too_many_connections: racelog serves {MAX_CONNECTIONS} at a time")
 }
 
 pub fn not_json(error: &serde_json::Error) -> ErrorData {

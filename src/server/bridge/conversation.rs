@@ -1,87 +1,64 @@
 //! What the bridge must remember in order to carry a client over to a new daemon.
 
-use rmcp::ErrorData;
-use serde::Deserialize;
-use serde_json::Value;
+use std::borrow::Cow;
 
-use crate::server::lines;
+use super::frames::Frames;
+use super::mcp::Mcp;
+use crate::server::lines::{self, Line};
 
-/// The id of replayed requests, whose replies the client has had before.
-const REPLAY_ID: &str = "racelog-stdio-replay";
+/// Lines come with their line breaks. What a method returns is to be passed on.
+pub trait Dialect: Send {
+    fn for_daemon<'a>(&mut self, line: &'a [u8]) -> Option<Cow<'a, [u8]>>;
 
-#[derive(Default)]
-pub struct Conversation {
-    /// The ids of requests that have no reply yet.
-    pending: Vec<Value>,
-    /// The messages that set the session up, in order.
-    setup: Vec<Value>,
+    fn for_client<'a>(&mut self, line: &'a [u8]) -> Option<Cow<'a, [u8]>>;
+
+    /// An error line for each request that will now never be answered.
+    fn fail_pending(&mut self, why: &str) -> Vec<u8>;
+
+    /// The lines that bring a new daemon to where the last one was.
+    fn replay(&mut self) -> Vec<u8>;
+
+    /// The client will say no more, so nothing is to be kept open for it.
+    fn end(&mut self) {}
 }
 
-#[derive(Default, Deserialize)]
-struct Head {
-    id: Option<Value>,
-    method: Option<String>,
+/// As for the daemon, the client's first line decides the dialect.
+#[derive(Default)]
+pub struct Conversation {
+    dialect: Option<Box<dyn Dialect>>,
+    /// Why the daemon turned the latest connection away, if it did.
+    pub refusal: Option<String>,
 }
 
 impl Conversation {
-    pub fn note_sent(&mut self, line: &[u8]) {
-        let Head { id, method } = serde_json::from_slice(line).unwrap_or_default();
-        let Some(method) = method else { return };
-        self.pending.extend(id);
-        let whole = || serde_json::from_slice::<Value>(line).unwrap_or_default();
-        match method.as_str() {
-            "initialize"
-            | "notifications/initialized"
-            | "logging/setLevel"
-            | "resources/subscribe"
-            | "racelog/subscribe" => {
-                let message = whole();
-                self.forget(&method, &message);
-                self.setup.push(message);
+    pub fn for_daemon<'a>(&mut self, line: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        let line = lines::content(line)?;
+        let choose = || -> Box<dyn Dialect> {
+            match crate::server::frames::is_opened_by(&Line::Whole(line.into())) {
+                true => Box::<Frames>::default(),
+                false => Box::<Mcp>::default(),
             }
-            "resources/unsubscribe" => self.forget("resources/subscribe", &whole()),
-            "racelog/unsubscribe" => self.forget("racelog/subscribe", &whole()),
-            "notifications/cancelled" => self.settle(&whole()["params"]["requestId"]),
-            _ => {}
-        }
-    }
-
-    /// Whether the line is for the client.
-    pub fn note_received(&mut self, line: &[u8]) -> bool {
-        let Ok(Head { id: Some(id), method: None }) = serde_json::from_slice(line) else {
-            return true;
         };
-        self.settle(&id);
-        id != REPLAY_ID
+        self.dialect.get_or_insert_with(choose).for_daemon(line)
     }
 
-    /// An error line for each request that will now never be answered.
+    pub fn for_client<'a>(&mut self, line: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        // It would come again at each attempt, and answers no request in particular.
+        self.refusal = (line == *lines::FULL_LINE).then(lines::full_message);
+        self.dialect.as_mut().filter(|_| self.refusal.is_none())?.for_client(line)
+    }
+
     pub fn fail_pending(&mut self) -> Vec<u8> {
-        let message = "the racelog daemon is not running; try again once it is back";
-        let error = ErrorData::internal_error(message, None);
-        self.pending.drain(..).flat_map(|id| lines::error_line(&id, &error)).collect()
+        let gone = "the racelog daemon is not running; try again once it is back";
+        let why = self.refusal.as_deref().unwrap_or(gone);
+        self.dialect.as_mut().map(|dialect| dialect.fail_pending(why)).unwrap_or_default()
     }
 
-    /// The lines that give a new daemon the handshake and the subscriptions.
-    pub fn replay(&self) -> Vec<u8> {
-        let lines = self.setup.iter().cloned().map(|mut message| {
-            if let Some(id) = message.get_mut("id") {
-                *id = REPLAY_ID.into();
-            }
-            format!("{message}\n")
-        });
-        lines.collect::<String>().into()
+    pub fn replay(&mut self) -> Vec<u8> {
+        self.dialect.as_mut().map(|dialect| dialect.replay()).unwrap_or_default()
     }
 
-    fn settle(&mut self, id: &Value) {
-        if let Some(index) = self.pending.iter().position(|pending| pending == id) {
-            self.pending.remove(index);
-        }
-    }
-
-    /// Drops the setup message with this method, and with the same `uri` as `like` or none.
-    fn forget(&mut self, method: &str, like: &Value) {
-        let uri = &like["params"]["uri"];
-        self.setup.retain(|old| !(old["method"] == method && old["params"]["uri"] == *uri));
+    pub fn end(&mut self) {
+        self.dialect.iter_mut().for_each(|dialect| dialect.end());
     }
 }

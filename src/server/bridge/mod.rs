@@ -1,6 +1,8 @@
 //! Standard input and output, joined to the daemon's socket across its restarts.
 
 mod conversation;
+mod frames;
+mod mcp;
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::Shutdown;
@@ -32,7 +34,7 @@ struct Bridge {
 
 /// Returns once standard input has ended and its requests have been answered.
 pub fn run(socket: &Path) -> anyhow::Result<()> {
-    let mut stream = UnixStream::connect(socket).map_err(|error| advice(socket, &error))?;
+    let stream = UnixStream::connect(socket).map_err(|error| advice(socket, &error))?;
     let bridge = Arc::new(Bridge {
         link: Mutex::new(Link::Up(stream.try_clone()?)),
         reconnected: Condvar::new(),
@@ -40,13 +42,16 @@ pub fn run(socket: &Path) -> anyhow::Result<()> {
     });
     let upstream = Arc::clone(&bridge);
     std::thread::spawn(move || upstream.forward_requests());
+    bridge.forward_replies(&stream)?;
     loop {
-        bridge.forward_replies(stream)?;
         bridge.fail_pending()?;
-        match bridge.reconnect(socket) {
-            Some(next) => stream = next,
-            None => return Ok(()),
-        }
+        let Some(stream) = bridge.reconnect(socket) else { return Ok(bridge.fail_pending()?) };
+        let requests = stream.try_clone()?;
+        // Side by side, since the daemon reads no more of a replay while its replies wait.
+        std::thread::scope(|scope| {
+            scope.spawn(|| bridge.resume(requests));
+            bridge.forward_replies(&stream)
+        })?;
     }
 }
 
@@ -63,13 +68,14 @@ impl Bridge {
         for mut line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
             line.push(b'\n');
             let link = self.link_once_restarted();
-            lock(&self.conversation).note_sent(&line);
+            let Some(line) = lock(&self.conversation).for_daemon(&line) else { continue };
             match &*link {
                 // If this fails, the other thread is about to find the connection closed.
                 Link::Up(stream) => drop((&*stream).write_all(&line)),
                 _ => drop(print(&lock(&self.conversation).fail_pending())),
             }
         }
+        lock(&self.conversation).end();
         if let Link::Up(stream) = std::mem::replace(&mut *lock(&self.link), Link::Finished) {
             let _ = stream.shutdown(Shutdown::Write);
         }
@@ -85,46 +91,55 @@ impl Bridge {
     }
 
     /// Half a line from a daemon that died is dropped.
-    fn forward_replies(&self, stream: UnixStream) -> io::Result<()> {
-        let (mut stream, mut line) = (BufReader::new(stream), Vec::new());
-        while stream.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
-            let is_for_client = lock(&self.conversation).note_received(&line);
-            if is_for_client {
-                print(&line)?;
-            }
+    fn forward_replies(&self, stream: &UnixStream) -> io::Result<()> {
+        let (mut replies, mut line, mut printed) = (BufReader::new(stream), Vec::new(), Ok(()));
+        while printed.is_ok()
+            && replies.read_until(b'\n', &mut line).is_ok()
+            && line.ends_with(b"\n")
+        {
+            let reply = lock(&self.conversation).for_client(&line);
+            printed = reply.map_or(Ok(()), |reply| print(&reply));
             line.clear();
         }
-        Ok(())
+        // This frees a thread that is still writing.
+        let _ = stream.shutdown(Shutdown::Both);
+        printed
     }
 
     fn fail_pending(&self) -> io::Result<()> {
-        let mut link = lock(&self.link);
+        let (mut link, mut conversation) = (lock(&self.link), lock(&self.conversation));
         if let Link::Up(_) = *link {
-            tracing::warn!("the daemon has gone; waiting for it to return");
+            if conversation.refusal.is_none() {
+                tracing::warn!("the daemon has gone; waiting for it to return");
+            }
             *link = Link::DownSince(Instant::now());
         }
-        print(&lock(&self.conversation).fail_pending())
+        print(&conversation.fail_pending())
     }
 
     /// `None` if standard input ends first.
     fn reconnect(&self, socket: &Path) -> Option<UnixStream> {
         while !matches!(*lock(&self.link), Link::Finished) {
             std::thread::sleep(RECONNECT_EVERY);
-            let mut link = lock(&self.link);
-            let resume = || {
-                let mut stream = UnixStream::connect(socket)?;
-                stream.write_all(&lock(&self.conversation).replay())?;
-                io::Result::Ok((stream.try_clone()?, stream))
-            };
-            if let Link::DownSince(_) = *link
-                && let Ok((requests, replies)) = resume()
-            {
-                *link = Link::Up(requests);
-                self.reconnected.notify_one();
-                return Some(replies);
+            match UnixStream::connect(socket) {
+                Ok(stream) => return Some(stream),
+                Err(_) => lock(&self.conversation).refusal = None,
             }
         }
         None
+    }
+
+    fn resume(&self, mut stream: UnixStream) {
+        let mut link = lock(&self.link);
+        if let Link::Finished = *link {
+            let _ = stream.shutdown(Shutdown::Write);
+            return;
+        }
+        let replay = lock(&self.conversation).replay();
+        // If this fails, the other thread is about to find the connection closed.
+        let _ = stream.write_all(&replay);
+        *link = Link::Up(stream);
+        self.reconnected.notify_one();
     }
 }
 

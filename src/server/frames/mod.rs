@@ -1,7 +1,7 @@
 //! Typed frames, version 1.0: a second dialect on the socket, as a thin adapter over the catalog.
 
 mod call;
-mod frame;
+pub mod frame;
 
 use std::time::Duration;
 

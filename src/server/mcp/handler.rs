@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::listing;
 use super::logging::SetLevel;
-use super::push::{Feed, ResourceWatch};
+use super::push::{Feed, POSITION, ResourceWatch};
 use super::session::{MAX_SUBSCRIPTIONS, Request, Session, bounded, has_handshake};
 use crate::catalog::notifications::{self, NotificationEntry};
 use crate::catalog::{Context, ToolError, methods, prompts, resources, sampling, tools};
@@ -108,8 +108,9 @@ impl ServerHandler for Session {
     }
 
     async fn subscribe(&self, params: SubscribeRequestParams, request: Request) -> Reply<()> {
-        let watch = bounded(&request, ResourceWatch::start(self.caller.clone(), &params.uri)).await;
-        let mut watch = watch.map_err(|error| about(&params.uri, error))?;
+        let watch = ResourceWatch::start(self.caller.clone(), &params.uri, &request);
+        let mut watch =
+            bounded(&request, watch).await.map_err(|error| about(&params.uri, error))?;
         let update = ResourceUpdatedNotificationParam::new(&params.uri);
         self.subscribe_to(&params.uri, async move {
             loop {
@@ -140,8 +141,7 @@ impl ServerHandler for Session {
     async fn listen(&self, stream: SubscriptionContext) -> Reply<()> {
         let _parked = self.park(stream.request_context())?;
         let uris: BTreeSet<_> = stream.accepted().resource_subscriptions.iter().flatten().collect();
-        let watches =
-            uris.into_iter().take(MAX_SUBSCRIPTIONS).map(|uri| self.tell_of_updates(&stream, uri));
+        let watches = uris.into_iter().map(|uri| self.tell_of_updates(&stream, uri));
         let forever = futures::future::join(futures::future::join_all(watches), stream.cancelled());
         self.until_closed(stream.request_context(), forever).await;
         Ok(())
@@ -192,7 +192,7 @@ impl ServerHandler for Session {
             let run = self.caller.read(move |context| methods::run(method, context, params));
             result = bounded(&request, run).await?;
         } else if let Some(feed) = notifications::ALL.iter().find(|feed| feed.subscribe == name) {
-            self.follow(feed, params, &request).await?;
+            result["_meta"] = json!({POSITION: self.follow(feed, params, &request).await?});
         } else if let Some(feed) = notifications::ALL.iter().find(|feed| feed.unsubscribe == name) {
             self.unsubscribe_from(feed.method);
         } else if is_standard(name, &request) {
@@ -213,27 +213,32 @@ impl ServerHandler for Session {
 
 impl Session {
     async fn tell_of_updates(&self, stream: &SubscriptionContext, uri: &str) -> Option<()> {
-        let mut watch = ResourceWatch::start(self.caller.clone(), uri).await.ok()?;
+        let request = stream.request_context();
+        let mut watch = ResourceWatch::start(self.caller.clone(), uri, request).await.ok()?;
         loop {
             watch.changed().await?;
             stream.sink().notify_resource_updated(uri).await.ok()?;
         }
     }
 
+    /// Returns the position from which the feed is told.
     async fn follow(
         &self,
         entry: &'static NotificationEntry,
         params: Value,
         request: &Request,
-    ) -> Reply<()> {
-        let feed = Feed::start(self.caller.clone(), entry, entry.filter.check(params)?);
-        let deliver = bounded(request, feed).await?.deliver(request.peer.clone());
+    ) -> Reply<i64> {
+        let feed = Feed::start(self.caller.clone(), entry, entry.filter.check(params)?, request);
+        let feed = bounded(request, feed).await?;
+        let (start, deliver) = (feed.position(), feed.deliver(request.peer.clone()));
         if self.http_place.is_none() || has_handshake(request) {
-            return self.subscribe_to(entry.method, deliver);
+            self.subscribe_to(entry.method, deliver)?;
+        } else {
+            // HTTP without a session has only this request's own stream to push on.
+            let _parked = self.park(request)?;
+            self.until_closed(request, deliver).await;
         }
-        // HTTP without a session has only this request's own stream to push on.
-        self.until_closed(request, deliver).await;
-        Ok(())
+        Ok(start)
     }
 }
 

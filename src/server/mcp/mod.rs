@@ -10,6 +10,7 @@ mod transport;
 
 use tokio::net::unix::OwnedWriteHalf;
 
+pub use push::{POSITION, RESUME};
 pub use session::Session;
 use transport::SocketTransport;
 

@@ -8,9 +8,11 @@ use std::time::Duration;
 
 use rmcp::model::{CustomNotification, ServerNotification};
 use rmcp::{Peer, RoleServer};
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::session::Request;
 use crate::catalog::notifications::NotificationEntry;
 use crate::catalog::{Arguments, Follows, ToolError, resources};
 use crate::ingest::Revisions;
@@ -18,6 +20,10 @@ use crate::server::Caller;
 
 /// The least time between two looks. A change after a quiet spell is told at once.
 const PACE: Duration = Duration::from_millis(200);
+/// In the `_meta` of a feed's reply and notifications: how far it has been told.
+pub const POSITION: &str = "racelog/position";
+/// In the `_meta` of a subscription that carries on an earlier one: a feed's position, else true.
+pub const RESUME: &str = "racelog/resume";
 
 struct Changes {
     revisions: watch::Receiver<Revisions>,
@@ -54,13 +60,16 @@ pub struct ResourceWatch {
     changes: Changes,
     /// Of the content that the client is taken to know.
     known: Option<u64>,
+    /// It may have changed while the client was away.
+    is_owed: bool,
 }
 
 impl ResourceWatch {
-    pub async fn start(caller: Caller, uri: &str) -> Result<Self, ToolError> {
+    pub async fn start(caller: Caller, uri: &str, request: &Request) -> Result<Self, ToolError> {
         let (resource, _) = resources::find(&caller.shared.config, uri)?;
         let changes = Changes::from_now(&caller, resource.follows);
-        let mut watch = Self { caller, uri: uri.into(), changes, known: None };
+        let is_owed = request.meta.contains_key(RESUME);
+        let mut watch = Self { caller, uri: uri.into(), changes, known: None, is_owed };
         // After a commit meanwhile, there is no telling which side of it the client has seen.
         watch.known = watch.fingerprint().await.filter(|_| !watch.changes.are_waiting());
         Ok(watch)
@@ -68,6 +77,9 @@ impl ResourceWatch {
 
     /// Waits until the content differs.
     pub async fn changed(&mut self) -> Option<()> {
+        if std::mem::take(&mut self.is_owed) {
+            return Some(());
+        }
         loop {
             self.changes.next().await?;
             let now = self.fingerprint().await;
@@ -81,7 +93,7 @@ impl ResourceWatch {
         let uri = Arc::clone(&self.uri);
         let hash = self.caller.read(move |context| {
             let mut content = match resources::read(context, &uri) {
-                Err(ToolError::NotFound(_)) => serde_json::Value::Null,
+                Err(ToolError::NotFound(_)) => Value::Null,
                 read => read?.content,
             };
             content.as_object_mut().map(|fields| fields.remove("generated_at"));
@@ -105,10 +117,16 @@ impl Feed {
         caller: Caller,
         entry: &'static NotificationEntry,
         filter: Arguments,
+        request: &Request,
     ) -> Result<Self, ToolError> {
         let changes = Changes::from_now(&caller, entry.follows);
-        let position = caller.read(entry.end).await?;
+        let resumed = request.meta.get(RESUME).and_then(Value::as_i64);
+        let position = caller.read(move |context| (entry.start)(context, resumed)).await?;
         Ok(Self { caller, entry, filter, changes, position })
+    }
+
+    pub fn position(&self) -> i64 {
+        self.position
     }
 
     /// Ends when the peer or ingest does.
@@ -122,7 +140,8 @@ impl Feed {
                 continue;
             };
             self.position = page.position;
-            for params in page.items {
+            for (position, mut params) in page.items {
+                params["_meta"] = json!({POSITION: position});
                 let notice = CustomNotification::new(self.entry.method, Some(params));
                 peer.send_notification(ServerNotification::CustomNotification(notice))
                     .await

@@ -60,8 +60,8 @@ pub struct SocketTransport {
     closing: CancellationToken,
     /// Read but not yet admitted. Kept here because rmcp drops `receive` at any await.
     held: Option<Result<Incoming, Vec<u8>>>,
-    /// The last request was `initialize`, on which the next may depend.
-    greeting: bool,
+    /// The last request, if the next must wait for its reply.
+    prerequisite: Option<RequestId>,
 }
 
 impl SocketTransport {
@@ -73,7 +73,7 @@ impl SocketTransport {
         closing: CancellationToken,
     ) -> Self {
         let output = Arc::new(Mutex::new(output));
-        Self { lines, output, flow, closing, held: Some(parse(first)), greeting: false }
+        Self { lines, output, flow, closing, held: Some(parse(first)), prerequisite: None }
     }
 
     async fn next_message(&mut self) -> Option<Incoming> {
@@ -81,12 +81,12 @@ impl SocketTransport {
             if self.held.is_none() {
                 self.held = Some(parse(self.lines.next().await?));
             }
-            let room = if self.greeting { 1 } else { MAX_UNDER_WAY };
             match &self.held {
                 Some(Ok(JsonRpcMessage::Request(request))) => {
                     // rmcp answers only one of two running requests that share an id.
-                    let is_new = |load: &Load| !load.answering.contains(&request.id);
-                    self.flow.until(|load| load.total() < room && is_new(load)).await;
+                    let awaited = || self.prerequisite.iter().chain([&request.id]);
+                    let is_free = |load: &Load| awaited().all(|id| !load.answering.contains(id));
+                    self.flow.until(|load| load.total() < MAX_UNDER_WAY && is_free(load)).await;
                 }
                 Some(Err(_)) => self.flow.until(|load| load.writing == 0).await,
                 _ => {}
@@ -101,7 +101,7 @@ impl SocketTransport {
     fn admit(&mut self, message: Incoming) -> Incoming {
         match &message {
             JsonRpcMessage::Request(request) => {
-                self.greeting = matches!(request.request, ClientRequest::InitializeRequest(_));
+                self.prerequisite = sets_up(&request.request).then(|| request.id.clone());
                 self.flow.0.send_if_modified(|load| load.answering.insert(request.id.clone()));
             }
             JsonRpcMessage::Notification(notice) => {
@@ -160,6 +160,14 @@ impl Transport<RoleServer> for SocketTransport {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// The next request may depend on this one, or undo it.
+fn sets_up(request: &ClientRequest) -> bool {
+    let method = request.method();
+    ["initialize", "logging/setLevel"].contains(&method)
+        || method.ends_with("/subscribe")
+        || method.ends_with("/unsubscribe")
 }
 
 /// A message, or the line that refuses it.

@@ -14,13 +14,14 @@ mod strict;
 mod usage;
 
 use std::fs;
+use std::io::Write;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, Mode, OFlags, mkfifoat};
 use serde_json::{Value, json};
 
-use crate::harness::{Home, eventually, lines};
+use crate::harness::{Client, Home, eventually, lines};
 
 const START: u64 = 1_773_518_400;
 
@@ -74,4 +75,15 @@ fn occupy_reader(home: &Home, name: &str, call: impl FnOnce()) -> OwnedFd {
     let pipe = make_pipe(home, name);
     call();
     hold(&pipe)
+}
+
+fn is_served(client: &mut Client) -> bool {
+    let _ = client.socket().write_all(b"{\"jsonrpc\": \"2.0\", \"id\": 0, \"method\": \"ping\"}\n");
+    client.receive().unwrap()["id"] == 0
+}
+
+/// As many connections as the daemon serves.
+fn crowd(home: &Home) -> Vec<Client> {
+    let connections = std::iter::repeat_with(|| home.connect());
+    connections.filter_map(|mut c| is_served(&mut c).then_some(c)).take(256).collect()
 }

@@ -38,6 +38,25 @@ fn a_resource_is_announced_only_when_its_content_changes() {
 }
 
 #[test]
+fn an_unsubscribe_sent_right_behind_its_subscribe_ends_it() {
+    let home = Home::new();
+    let _daemon = home.serve();
+    let mut client = home.mcp();
+    let request =
+        |id, method| json!({"jsonrpc": "2.0", "id": id, "method": method, "params": {"uri": CHAT}});
+    client.send(lines([
+        request("on", "resources/subscribe"),
+        request("off", "resources/unsubscribe"),
+    ]));
+    assert_eq!([(); 2].map(|()| client.receive().unwrap()["id"].take()), ["on", "off"]);
+    client.result("racelog/subscribe", json!({}));
+    home.append("chat/a.jsonl", said(1, "bea", "unheard"));
+    eventually(|| home.count("chat_messages"), 1);
+    home.append("telemetry/a.jsonl", incident(0));
+    assert_eq!(next(&mut client, "racelog/event")["kind"], "incident");
+}
+
+#[test]
 fn updates_coalesce() {
     let home = Home::new();
     let _daemon = home.serve();

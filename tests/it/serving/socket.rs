@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{occupy_reader, stateless};
+use super::{crowd, is_served, occupy_reader, stateless};
 use crate::harness::{Home, eventually};
 
 #[test]
@@ -111,14 +111,7 @@ fn one_clients_slow_calls_leave_readers_for_others() {
 fn connections_are_limited_and_those_that_vanish_give_up_their_places() {
     let home = Home::new();
     let _daemon = home.serve();
-    let is_served = |client: &mut crate::harness::Client| {
-        let _ =
-            client.socket().write_all(b"{\"jsonrpc\": \"2.0\", \"id\": 0, \"method\": \"ping\"}\n");
-        client.receive().unwrap()["id"] == 0
-    };
-    let connections = std::iter::repeat_with(|| home.connect());
-    let mut crowd: Vec<_> =
-        connections.filter_map(|mut c| is_served(&mut c).then_some(c)).take(256).collect();
+    let mut crowd = crowd(&home);
     assert!(home.connect().receive().unwrap().to_string().contains("too_many_connections"));
     crowd[0].ask("subscriptions/listen", stateless(json!({"notifications": {}}), json!({})));
     crowd.swap_remove(0);
