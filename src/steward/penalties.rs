@@ -66,7 +66,13 @@ static IMPOSES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DISCRETION: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r"\b(?:may|might|can|could)\b|discretion|\bup to\b|at least|minimum of|\b(?:typically|normally|usually|generally|guideline|recommended|liable|risks?|eligible|depending)\b|such as|ranging|#(?: to | or |-|–)#",
+        r"\b(?:may|might|can|could)\b|discretion|\bup to\b|at least|minimum of|\b(?:typically|normally|usually|generally|guideline|recommended|liable|risks?|eligible|depending)\b|such as|ranging|#(?: or |(?:%)?(?: to |-|–))#|between #(?:%)? and #",
+    )
+});
+/// The words before a penalty that make its amount a bound, or the tail of a longer one.
+static NOT_THE_AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
+    compile(
+        r"(?:\b(?:(?:min|max)imum(?: of)?|not? (?:more|less) than) (?:an? )?|[0-9][,:]|\b(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -]|\b(?:hundred|#[ -]min(?:ute)?s?),? (?:and )?)$",
     )
 });
 /// "May not" forbids; it leaves nothing to anyone.
@@ -115,7 +121,7 @@ pub fn sanction(sentence: &str) -> Option<Sanction<'_>> {
     // "A warning, and a drive-through if it is repeated" is a ladder, not two penalties at once.
     let ladder = named.len() > 1
         && [" if ", " for ", " on ", "thereafter"].iter().any(|word| after.contains(word));
-    if !together || ladder || alternative || is_discretionary(sentence) {
+    if !together || ladder || alternative || is_inexact(sentence) {
         return Some(Sanction::Offers);
     }
     let words = sentence.get(first.start..last.end)?;
@@ -143,8 +149,11 @@ fn named(sentence: &str) -> Vec<Range<usize>> {
     bare.collect()
 }
 
-pub fn is_discretionary(sentence: &str) -> bool {
+/// It leaves a choice, or the penalty that can be quoted from it is not the one that it sets.
+pub fn is_inexact(sentence: &str) -> bool {
+    let mut before = NAMED.find_iter(sentence).filter_map(|found| sentence.get(..found.start()));
     DISCRETION.is_match(&PROHIBITION.replace_all(sentence, " "))
+        || before.any(|before| NOT_THE_AMOUNT.is_match(before))
 }
 
 pub fn speaks_of_penalties(text: &str) -> bool {
@@ -182,6 +191,8 @@ mod tests {
                 "15 second stop & hold penalty",
             ),
             ("Drivers may not block, and doing so earns a drive-through.", "drive-through"),
+            ("Exceeding the maximum speed earns a 5 second penalty.", "5 second penalty"),
+            ("Contact between two cars earns a 5 second penalty.", "5 second penalty"),
             ("Blocking | 10s", "10s"),
             ("Blocking: +5s", "+5s"),
             (
@@ -207,6 +218,14 @@ mod tests {
             "It earns a 5 second penalty or a drive-through.",
             "It earns a 5-10 second penalty.",
             "It earns up to a 30 second penalty.",
+            "It earns a maximum penalty of 30 seconds.",
+            "It earns no more than a 30 second penalty.",
+            "It earns a penalty of 5 seconds to 20 seconds.",
+            "It earns between 5 and 10 penalty points.",
+            "It earns a twenty five second penalty.",
+            "It earns a fifty-five second penalty.",
+            "It earns a 2,5 second penalty.",
+            "It earns a 1 minute 30 second penalty.",
             "It earns a warning, and a 5 second time penalty if it is repeated.",
             "It will not result in a drive-through penalty.",
             "When serving a drive-through penalty, a car shall keep moving.",

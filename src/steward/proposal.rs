@@ -143,7 +143,8 @@ fn dissent<'s, 'a>(
 
 /// What is left of a penalty's words when their spelling is set aside.
 fn essence(penalty: &str) -> String {
-    let letters: String = penalty.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let counts = |c: &char| c.is_alphanumeric() || *c == '.';
+    let letters: String = penalty.to_lowercase().chars().filter(counts).collect();
     let plain = [
         ("penalty", ""),
         ("time", ""),

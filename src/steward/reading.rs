@@ -134,7 +134,7 @@ fn sanction<'a>(sentence: &'a str, referred: &'a [Rule]) -> Option<Sanction<'a>>
         references(sentence).into_iter().filter_map(|r| text_of(r, referred)).collect();
     Some(match texts.as_slice() {
         _ if own != Sanction::Unspecific => own,
-        [only] if !penalties::is_discretionary(sentence) && !penalties::is_discretionary(only) => {
+        [only] if !penalties::is_inexact(sentence) && !penalties::is_inexact(only) => {
             penalties::only_penalty(only).map_or(Sanction::Offers, Sanction::Imposes)
         }
         texts if texts.iter().any(|text| penalties::count_kinds(text) > 0) => Sanction::Offers,

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CODE, with_code};
+use crate::harness::Home;
 
 /// The action, the clause and the penalty.
 fn outcome(answer: &Value) -> String {
@@ -44,7 +45,7 @@ fn a_penalty_is_proposed_only_in_the_words_that_the_book_has_for_that_case() {
 
 #[test]
 fn a_penalty_that_hangs_on_another_offence_is_not_proposed() {
-    let home = crate::harness::Home::new();
+    let home = Home::new();
     home.put("rules/code.md", "1.1 An unsafe rejoin that causes contact earns a drive-through.");
     home.index();
     let ask =
@@ -68,6 +69,16 @@ fn books_that_disagree_mean_review_until_one_is_chosen() {
     );
     assert!(home.call_error("propose_penalty", ask("g")).to_string().contains("not_found"));
     assert!(home.call_error("propose_penalty", json!({})).to_string().contains("validation_error"));
+}
+
+#[test]
+fn amounts_that_differ_by_a_decimal_point_disagree() {
+    let home = Home::new();
+    home.put("rules/a.md", CODE.replace("20 second", "25 second"));
+    home.put("rules/b.md", CODE.replace("20 second", "2.5 second"));
+    home.index();
+    let answer = home.call("propose_penalty", json!({"description": "pit lane speeding"}));
+    assert_eq!(outcome(&answer), "review 1.1");
 }
 
 #[test]
