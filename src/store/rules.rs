@@ -29,7 +29,12 @@ impl Snapshot<'_> {
     }
 
     pub fn rule(&self, rulebook: &str, number: &str) -> Result<Option<Rule>> {
-        self.row(sql!("rules/clause"), [rulebook, number], rule)
+        self.row(sql!("rules/clause"), params![rulebook, number, None::<FileId>], rule)
+    }
+
+    /// The clause of that number in the same file as `other`.
+    pub fn rule_beside(&self, other: &Rule, number: &str) -> Result<Option<Rule>> {
+        self.row(sql!("rules/clause"), params![other.rulebook, number, other.file], rule)
     }
 
     pub fn count_clauses(&self, rulebooks: &[String]) -> Result<u32> {

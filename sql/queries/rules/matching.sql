@@ -3,5 +3,5 @@
 SELECT c.id, c.rulebook, c.clause, c.title, c.headings, c.text, c.page, c.position, c.file_id
 FROM clauses_fts CROSS JOIN clauses AS c ON c.key = clauses_fts.rowid
 WHERE clauses_fts MATCH ?1 AND c.rulebook IN (SELECT value FROM json_each(?2))
-ORDER BY clauses_fts.rank, c.rulebook, c.position
+ORDER BY clauses_fts.rank, c.rulebook, c.position, c.id
 LIMIT ?3;

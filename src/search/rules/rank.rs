@@ -90,10 +90,10 @@ pub fn rank(question: &Question, rules: Vec<Rule>, clauses: u32) -> Result<Vec<H
     let weights: Vec<_> = weights.collect();
     let hits = candidates.into_iter().map(|candidate| candidate.hit(question, &weights));
     let mut hits: Vec<_> = hits.filter(|hit| hit.score > 0.0).collect();
-    hits.sort_by(|a, b| {
-        let place = |hit: &Hit| (hit.rule.rulebook.clone(), hit.rule.position);
-        b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
-    });
+    fn place(Hit { rule, .. }: &Hit) -> (&str, u32, &str) {
+        (&rule.rulebook, rule.position, &rule.id)
+    }
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
     Ok(hits)
 }
 

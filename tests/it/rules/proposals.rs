@@ -72,6 +72,16 @@ fn books_that_disagree_mean_review_until_one_is_chosen() {
 }
 
 #[test]
+fn a_reference_stays_in_its_file_when_two_share_a_name() {
+    let home = with_code();
+    home.put("rules/code.txt", "## 3.2 Time penalties\nb) A 60 second time penalty.\n");
+    home.index();
+    let answer = home.call("propose_penalty", json!({"description": "cut the chicane"}));
+    assert_eq!(outcome(&answer), "penalty 1.3 10 second time penalty");
+    assert!(!answer["sanctions"].to_string().contains("60 second"));
+}
+
+#[test]
 fn amounts_that_differ_by_a_decimal_point_disagree() {
     let home = Home::new();
     home.put("rules/a.md", CODE.replace("20 second", "25 second"));

@@ -207,7 +207,7 @@ fn referred(db: &Snapshot, rule: &Rule) -> store::Result<Vec<Rule>> {
         let item = reference.item.map(|item| format!("{}.{item}", reference.number));
         for number in item.as_deref().into_iter().chain([reference.number]) {
             referred.extend(
-                db.rule(&rule.rulebook, number)?
+                db.rule_beside(rule, number)?
                     .filter(|other| other != rule && !referred.contains(other)),
             );
         }
@@ -229,7 +229,8 @@ fn sanctions(
     });
     let book = std::slice::from_ref(&best.rulebook);
     let mut scales = Vec::new();
-    for rule in db.rules_matching(steward::SANCTION_QUERY, book, MAX_SANCTION_CANDIDATES)? {
+    let candidates = db.rules_matching(steward::SANCTION_QUERY, book, MAX_SANCTION_CANDIDATES)?;
+    for rule in candidates.into_iter().filter(|rule| rule.file == best.file) {
         scales.extend(
             steward::sanction_rank(&rule, |text| question.bearing(text))?.map(|rank| (rank, rule)),
         );
