@@ -41,7 +41,7 @@ impl Loader for Rules {
             tx.remove_rules(file.id)?;
             match rules::open(input)? {
                 Some(Document::Rulebook(bytes)) => {
-                    drop(self.splitting.insert(file.id, Splitter::start(bytes)))
+                    self.splitting.insert(file.id, Splitter::start(bytes));
                 }
                 Some(Document::Vocabulary(toml)) => {
                     tx.add_vocabulary(file.id, &toml)?;
@@ -68,6 +68,8 @@ impl Loader for Rules {
     }
 
     fn forget(&mut self) {
+        // The id of a row that was rolled back goes to the next file, whatever that holds.
+        self.splitting.clear();
         self.storing.clear();
     }
 }
@@ -94,5 +96,28 @@ impl Rules {
         book.problems.into_iter().for_each(|problem| input.refuse(problem));
         input.cursor.offset = input.len;
         Ok(Next::Continue)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Folder;
+
+    #[test]
+    fn a_file_that_inherits_a_rolled_back_id_is_read_for_itself() {
+        const WORDS: &str = "ignore = [\"pit wall\"]";
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = store::Writer::open(&folder.path().join("racelog.db")).unwrap();
+        let mut loader = Rules::default();
+        let stored = writer.write(|tx| {
+            let id = tx.add_file(Folder::Rules, "words.toml", 1, None)?.id;
+            loader.splitting.insert(id, Splitter::start("1.1 Another file's rule.".into()));
+            loader.forget();
+            let file = File { id, path: Path::new("words.toml"), pruned_before: None };
+            loader.load(tx, &file, &mut Input::of("words.toml", WORDS.as_bytes()))?;
+            Ok::<_, LoadError>(tx.vocabularies()?)
+        });
+        assert_eq!(stored.unwrap(), [WORDS]);
     }
 }
