@@ -63,8 +63,5 @@ impl Index {
 
 /// A relative path starts from the working directory, else from the data directory.
 fn locate(path: PathBuf, config: &Config) -> std::io::Result<PathBuf> {
-    match config.db.parent() {
-        Some(data_dir) if !path.exists() => absolute(data_dir.join(path)),
-        _ => absolute(path),
-    }
+    absolute(if path.exists() { path } else { config.data_dir.join(path) })
 }

@@ -49,6 +49,7 @@ impl Folder {
 /// Every setting, checked and with its default applied. Paths are absolute.
 #[derive(Clone, Debug)]
 pub struct Config {
+    pub data_dir: PathBuf,
     pub db: PathBuf,
     folders: [PathBuf; 4],
     pub socket: PathBuf,
@@ -114,6 +115,7 @@ impl Config {
         };
         let runtime_socket = || Some(user?.runtime_dir()?.join("racelog.sock"));
         Ok(Self {
+            data_dir: absolute(&data_dir)?,
             db: place(settings.db, "racelog.db")?,
             folders: [
                 place(settings.schemas_dir, Folder::Schemas.name())?,

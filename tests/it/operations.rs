@@ -90,6 +90,16 @@ fn flags_beat_the_environment_which_beats_the_file() {
 }
 
 #[test]
+fn a_path_to_rebuild_starts_from_the_data_directory_wherever_the_database_is() {
+    let home = Home::new();
+    home.put("config.toml", "db = 'elsewhere/racelog.db'\n");
+    home.put("chat/2025/a.jsonl", said(1, "ann", "hello"));
+    home.ok(&["index", "--rebuild", "chat/2025"]);
+    let missing = home.fails(&["index", "--rebuild", "chat/1999"]);
+    assert!(missing.contains(home.path("chat/1999").to_str().unwrap()), "{missing}");
+}
+
+#[test]
 fn a_backup_made_beside_the_daemon_restores_a_ruined_database() {
     let home = Home::new();
     let saved = home.path("saved.db");
