@@ -12,15 +12,10 @@ pub type Object = Map<String, Value>;
 
 /// What racelog accepts as a `T`. Unknown properties are refused.
 pub fn of_input<T: JsonSchema>() -> Object {
-    let mut schema = of_record::<T>();
+    let mut schema = generate::<T>(SchemaSettings::draft2020_12().for_deserialize());
     schema.entry("properties").or_insert_with(|| json!({}));
     schema.insert("additionalProperties".into(), false.into());
     each_subschema(&mut schema, drop_null_from_optionals)
-}
-
-/// What racelog reads as a `T` from a file, where unknown keys are ignored.
-pub fn of_record<T: JsonSchema>() -> Object {
-    generate::<T>(SchemaSettings::draft2020_12().for_deserialize())
 }
 
 /// What racelog writes for a `T`. Objects stay open, since a release may add fields.

@@ -6,13 +6,12 @@ use std::process::ExitCode;
 
 use serde_json::Value;
 
-use crate::catalog::{Context, ToolError, tools};
+use crate::catalog::tools::status::GetStatus;
+use crate::catalog::{Context, Tool, ToolError, tools};
 use crate::config::Config;
 use crate::server::Client;
 use crate::store::Reader;
 use crate::time::Time;
-
-const STATUS_TOOL: &str = "get_status";
 
 /// Print one tool's answer as JSON, with or without a daemon
 #[derive(clap::Args)]
@@ -57,7 +56,7 @@ impl Call {
 pub fn answer(config: &Config, name: &str, arguments: Value) -> Result<Value, ToolError> {
     let tool = tools::find(name)?;
     let arguments = tool.input.check(arguments)?;
-    if let Some(status) = (name == STATUS_TOOL).then(|| daemon_status(config)).flatten() {
+    if let Some(status) = (name == GetStatus::NAME).then(|| daemon_status(config)).flatten() {
         return Ok(status);
     }
     Reader::open(&config.db)?
@@ -66,7 +65,7 @@ pub fn answer(config: &Config, name: &str, arguments: Value) -> Result<Value, To
 
 /// `None` unless a daemon answers, and for this same database.
 fn daemon_status(config: &Config) -> Option<Value> {
-    let status = Client::connect(&config.socket).ok()?.call(STATUS_TOOL, Value::Null).ok()?;
+    let status = Client::connect(&config.socket).ok()?.call(GetStatus::NAME, Value::Null).ok()?;
     let theirs = Path::new(status["database"]["path"].as_str()?).canonicalize().ok()?;
     (theirs == config.db.canonicalize().ok()?).then_some(status)
 }

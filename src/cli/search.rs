@@ -36,7 +36,6 @@ struct Shown {
     rulebook: Option<String>,
     clause: Option<String>,
     username: Option<String>,
-    #[serde(alias = "at")]
     timestamp: Option<String>,
 }
 

@@ -45,12 +45,13 @@ impl Splitter {
     pub fn finish(&self, patience: Duration) -> Option<Book> {
         match self.answer.recv_timeout(patience) {
             Ok(book) => Some(book),
-            Err(RecvTimeoutError::Timeout) if self.is_busy() => None,
+            Err(RecvTimeoutError::Timeout) if self.is_in_time() => None,
             Err(_) => Some(Book::refused(GAVE_UP)),
         }
     }
 
-    pub fn is_busy(&self) -> bool {
+    /// It has not yet been waited for too long.
+    pub fn is_in_time(&self) -> bool {
         self.started.elapsed() < MAX_WAIT
     }
 }

@@ -1,19 +1,10 @@
-//! The tools, a file each.
+//! The tools.
 
-// Race.
-pub mod race;
-
-// Chat.
 pub mod chat;
-
-// Rules.
-pub mod propose_penalty;
-pub mod search_corpus;
-
-// Registry.
+mod propose_penalty;
+pub mod race;
 pub(super) mod registry;
-
-// System.
+mod search_corpus;
 pub mod status;
 
 use std::sync::LazyLock;

@@ -32,7 +32,7 @@ impl Loader for Rules {
     fn load(&mut self, tx: &Tx, file: &File, input: &mut Input) -> Result<Next, LoadError> {
         let mut patience = Duration::ZERO;
         if !self.splitting.contains_key(&file.id) && !self.storing.contains_key(&file.id) {
-            if self.splitting.values().filter(|splitter| splitter.is_busy()).count()
+            if self.splitting.values().filter(|splitter| splitter.is_in_time()).count()
                 >= MAX_SPLITTERS
             {
                 return Ok(Next::Retry(POLL_INTERVAL));

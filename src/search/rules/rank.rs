@@ -71,7 +71,7 @@ struct Candidate {
     other_offences: usize,
 }
 
-/// `clauses` is how many there are that could have been candidates.
+/// `clauses` is how many there could have been: those of the books, up to the most that are fetched.
 pub fn rank(question: &Question, rules: Vec<Rule>, clauses: u32) -> Result<Vec<Hit>> {
     let candidates = rules.into_iter().map(|rule| Candidate::read(question, rule));
     let candidates = candidates.collect::<Result<Vec<_>>>()?;

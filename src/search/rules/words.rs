@@ -45,11 +45,7 @@ impl Word {
     }
 
     pub fn is_weak(&self) -> bool {
-        is_among(WEAK_WORDS, &self.text) || self.is_number()
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.text.bytes().all(|byte| byte.is_ascii_digit())
+        is_among(WEAK_WORDS, &self.text) || self.text.bytes().all(|byte| byte.is_ascii_digit())
     }
 }
 

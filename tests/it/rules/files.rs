@@ -20,9 +20,7 @@ fn edits_renames_and_deletions_reach_the_clauses() {
     assert_eq!(home.sql(SPEEDING), [""; 0]);
     fs::remove_file(path).unwrap();
     eventually(|| home.count("clauses"), 0);
-    let db = rusqlite::Connection::open(home.path("racelog.db")).unwrap();
-    db.execute("INSERT INTO clauses_fts (clauses_fts, rank) VALUES ('integrity-check', 1)", [])
-        .unwrap();
+    home.assert_sound();
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn systemd_hears_of_readiness_and_pings_stop_while_ingest_hangs() {
     eventually(|| hears("WATCHDOG=1"), Some(true));
 
     // Waiting for this lock takes ingest far longer than the watchdog's period.
-    let analyst = rusqlite::Connection::open(home.path("racelog.db")).unwrap();
+    let analyst = home.writable_db();
     analyst.execute_batch("BEGIN IMMEDIATE").unwrap();
     home.put("chat/a.jsonl", said(1, "bea", "hello"));
     eventually(|| hears("WATCHDOG=1").is_none() && daemon.log().contains("hung"), true);

@@ -10,7 +10,7 @@ use crate::harness::{Home, eventually};
 const NO_NOISE: [&str; 2] = ["--usage-epsilon", "100"];
 
 fn move_counts_to_an_earlier_day(home: &Home) {
-    let db = rusqlite::Connection::open(home.path("racelog.db")).unwrap();
+    let db = home.writable_db();
     db.execute("UPDATE OR REPLACE usage_counts SET day = date('now', '-2 days')", []).unwrap();
 }
 

@@ -7,8 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::catalog::{Context, ToolError};
-use crate::race::REACTION_S;
-use crate::race::{Event, EventKind, Facts, Participant};
+use crate::race::{Event, EventKind, Facts, Participant, REACTION_S};
 use crate::steward::CONDUCT_KINDS;
 use crate::store::chat::ChatFilter;
 use crate::store::race::{EventFilter, Session, StoredEvent};

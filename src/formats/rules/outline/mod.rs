@@ -178,10 +178,10 @@ impl Writer {
 
     fn write(&mut self, number: String, body: &[Paragraph], page: Option<u32>, is_item: bool) {
         let outer = self.open.len().saturating_sub(usize::from(!is_item));
-        let titles = self.open.iter().rev().map(|section| &section.title);
+        let mut titles = self.open.iter().rev().map(|section| &section.title);
         let mut clause = Clause {
             number,
-            title: titles.into_iter().find(|title| !title.is_empty()).cloned().unwrap_or_default(),
+            title: titles.find(|title| !title.is_empty()).cloned().unwrap_or_default(),
             headings: self.open.iter().take(outer).filter_map(Section::heading).collect(),
             text: String::new(),
             page,
