@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::budget::Budget;
 use super::readers::Readers;
 use super::socket::{self, SocketFile};
 use super::usage::{self, Usage};
@@ -52,6 +53,7 @@ impl Daemon {
             readers: Readers::open(&config.db)?,
             ingest: ingest.handle.clone(),
             places: Arc::new(Semaphore::new(MAX_CONNECTIONS)),
+            budget: Budget::new(),
             usage: config.usage_epsilon.map(Usage::new),
             config,
             stop,

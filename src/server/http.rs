@@ -119,8 +119,12 @@ impl Endpoint {
         if request.uri().path() != PATH {
             return Err(Refusal::new(StatusCode::NOT_FOUND, format!("MCP is at {PATH}")));
         }
-        let (parts, body) = request.into_parts();
+        let (mut parts, body) = request.into_parts();
         let body = read_body(body).await?;
+        if let Some(share) = self.shared.budget.take(body.len()).await {
+            // rmcp keeps these with the request until it has been answered.
+            parts.extensions.insert(share);
+        }
         let method = match serde_json::from_slice::<Head>(&body) {
             Ok(head) => head.method,
             Err(error) if error.is_data() || parts.method != hyper::Method::POST => None,

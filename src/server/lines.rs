@@ -21,6 +21,13 @@ pub enum Line {
     TooLarge(Vec<u8>),
 }
 
+impl Line {
+    /// How many bytes there are to parse.
+    pub fn weight(&self) -> usize {
+        if let Self::Whole(bytes) = self { bytes.len() } else { 0 }
+    }
+}
+
 pub struct Lines {
     socket: BufReader<OwnedReadHalf>,
     partial: Vec<u8>,

@@ -1,6 +1,7 @@
 //! The daemon: its socket, its dialects, HTTP, and its life under systemd.
 
 pub mod bridge;
+mod budget;
 mod client;
 mod connection;
 mod daemon;
@@ -41,6 +42,7 @@ struct Shared {
     readers: Readers,
     /// A permit for each connection that may still be accepted.
     places: Arc<Semaphore>,
+    budget: budget::Budget,
     usage: Option<usage::Usage>,
     stop: CancellationToken,
 }

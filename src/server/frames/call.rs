@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Outbox;
 use super::frame::{self, Call, Code};
 use crate::catalog::{ToolEntry, tools};
+use crate::server::budget::Share;
 use crate::server::{Caller, DEFAULT_TIMEOUT};
 use crate::time::Time;
 
@@ -36,9 +37,11 @@ pub fn has_capability(tool: &ToolEntry, capability: &str) -> bool {
     }
 }
 
-pub async fn run(caller: Caller, call: Call, outbox: Outbox) {
+pub async fn run(caller: Caller, call: Call, share: Option<Share>, outbox: Outbox) {
     let reply = Reply { id: call.id.clone(), stream: call.stream, started: Instant::now(), outbox };
-    match reply.answer(&caller, call).await {
+    let answer = reply.answer(&caller, call).await;
+    drop(share);
+    match answer {
         Ok(answer) => reply.finish(&answer, caller.shared.usage.is_some()).await,
         Err(error) => reply.outbox.send(error).await,
     }

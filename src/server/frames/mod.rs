@@ -80,14 +80,19 @@ struct Peer {
 impl Peer {
     async fn read(&self, first: Line, mut lines: Lines, outbox: Outbox) {
         let (mut calls, mut next_heartbeat) = (JoinSet::new(), Instant::now());
-        let mut line = Some(first);
-        while let Some(frame) = line.map(Incoming::parse) {
+        let mut next = Some(first);
+        while let Some(line) = next {
+            let share = self.caller.shared.budget.take(line.weight()).await;
+            let frame = Incoming::parse(line);
+            // Only a call keeps what was parsed, and the replies to the rest may wait on the peer.
+            let share = share.filter(|_| matches!(frame, Ok(Incoming::CallTool(_))));
             while calls.try_join_next().is_some() {}
             match frame {
                 Ok(Incoming::CallTool(call)) if self.has_room(calls.len()) => {
-                    calls.spawn(call::run(self.caller.clone(), call, outbox.clone()));
+                    calls.spawn(call::run(self.caller.clone(), call, share, outbox.clone()));
                 }
                 Ok(Incoming::CallTool(call)) => {
+                    drop((share, call.parameters));
                     let message = "too many calls are waiting; try again when some have ended";
                     outbox.send(frame::error(Some(&call.id), Code::RateLimited, message)).await;
                 }
@@ -101,7 +106,7 @@ impl Peer {
                 }
                 Err(refusal) => outbox.send(refusal).await,
             }
-            line = self.next_line(&mut lines, &mut calls, &outbox).await;
+            next = self.next_line(&mut lines, &mut calls, &outbox).await;
         }
         while calls.join_next().await.is_some() {}
     }

@@ -19,9 +19,10 @@ use super::lines::{Line, Lines};
 
 /// Serves one socket connection until it ends.
 pub async fn serve(caller: Caller, first: Line, lines: Lines, output: OwnedWriteHalf) {
+    let budget = caller.shared.budget.clone();
     let session = Session::new(caller, None);
     let (flow, closing) = (session.flow.clone(), session.closing.clone());
-    let transport = SocketTransport::new(first, lines, output, flow, closing);
+    let transport = SocketTransport::new(first, lines, output, flow, budget, closing);
     // Not `serve`, which would refuse the methods that need no handshake.
     let _ = rmcp::service::serve_directly(session, transport, None).waiting().await;
 }

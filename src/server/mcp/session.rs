@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use hyper::http::request::Parts;
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
@@ -11,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::transport::Flow;
 use crate::catalog::ToolError;
+use crate::server::budget::Share;
 use crate::server::{Caller, DEFAULT_TIMEOUT};
 
 pub const MAX_SUBSCRIPTIONS: usize = 128;
@@ -47,6 +49,8 @@ impl Session {
         let permit =
             self.parking.try_acquire().map_err(|_| too_many(MAX_PARKED, "open streams"))?;
         self.flow.release(&request.id);
+        let over_http = request.extensions.get::<Parts>().and_then(|http| http.extensions.get());
+        over_http.or(request.extensions.get()).into_iter().for_each(Share::release);
         Ok(permit)
     }
 

@@ -6,11 +6,12 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
 
 use rmcp::model::{
-    ClientJsonRpcMessage as Incoming, ClientNotification, ClientRequest, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage as Outgoing,
+    ClientJsonRpcMessage as Incoming, ClientNotification, ClientRequest, GetExtensions,
+    JsonRpcMessage, RequestId, ServerJsonRpcMessage as Outgoing,
 };
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
@@ -20,6 +21,7 @@ use tokio::net::unix::OwnedWriteHalf;
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
+use crate::server::budget::{self, Budget};
 use crate::server::lines::{self, Line, Lines};
 
 /// Requests being answered, plus messages being written.
@@ -52,14 +54,19 @@ impl Load {
     }
 }
 
+/// A message that may now be handled, or the line that refuses it.
+type Turn = Pin<Box<dyn Future<Output = Result<Incoming, Vec<u8>>> + Send>>;
+
 pub struct SocketTransport {
+    first: Option<Line>,
     lines: Lines,
     output: Arc<Mutex<OwnedWriteHalf>>,
     flow: Flow,
+    budget: Budget,
     /// Cancelled when no more is to be read.
     closing: CancellationToken,
     /// Read but not yet admitted. Kept here because rmcp drops `receive` at any await.
-    held: Option<Result<Incoming, Vec<u8>>>,
+    held: Option<Turn>,
     /// The last request, if the next must wait for its reply.
     prerequisite: Option<RequestId>,
 }
@@ -70,28 +77,27 @@ impl SocketTransport {
         lines: Lines,
         output: OwnedWriteHalf,
         flow: Flow,
+        budget: Budget,
         closing: CancellationToken,
     ) -> Self {
-        let output = Arc::new(Mutex::new(output));
-        Self { lines, output, flow, closing, held: Some(parse(first)), prerequisite: None }
+        let (first, output) = (Some(first), Arc::new(Mutex::new(output)));
+        Self { first, lines, output, flow, budget, closing, held: None, prerequisite: None }
     }
 
     async fn next_message(&mut self) -> Option<Incoming> {
         loop {
             if self.held.is_none() {
-                self.held = Some(parse(self.lines.next().await?));
+                let line = match self.first.take() {
+                    Some(first) => first,
+                    None => self.lines.next().await?,
+                };
+                let (flow, budget) = (self.flow.clone(), self.budget.clone());
+                self.held =
+                    Some(Box::pin(await_turn(line, flow, budget, self.prerequisite.clone())));
             }
-            match &self.held {
-                Some(Ok(JsonRpcMessage::Request(request))) => {
-                    // rmcp answers only one of two running requests that share an id.
-                    let awaited = || self.prerequisite.iter().chain([&request.id]);
-                    let is_free = |load: &Load| awaited().all(|id| !load.answering.contains(id));
-                    self.flow.until(|load| load.total() < MAX_UNDER_WAY && is_free(load)).await;
-                }
-                Some(Err(_)) => self.flow.until(|load| load.writing == 0).await,
-                _ => {}
-            }
-            match self.held.take()? {
+            let turn = self.held.as_mut()?.await;
+            self.held = None;
+            match turn {
                 Ok(message) => return Some(self.admit(message)),
                 Err(refusal) => drop(tokio::spawn(self.write(refusal))),
             }
@@ -152,6 +158,7 @@ impl Transport<RoleServer> for SocketTransport {
         let message = closing.run_until_cancelled(self.next_message()).await.flatten();
         if message.is_none() {
             closing.cancel();
+            self.held = None;
             self.flow.until(|load| load.total() == 0).await;
         }
         message
@@ -160,6 +167,35 @@ impl Transport<RoleServer> for SocketTransport {
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+async fn await_turn(
+    line: Line,
+    flow: Flow,
+    budget: Budget,
+    prerequisite: Option<RequestId>,
+) -> Result<Incoming, Vec<u8>> {
+    let has_room = |load: &Load| load.total() < MAX_UNDER_WAY;
+    let is_large = budget::is_large(line.weight());
+    if is_large {
+        // Beforehand, so that a client that does not read holds none of the budget.
+        flow.until(has_room).await;
+    }
+    let share = budget.take(line.weight()).await;
+    let mut parsed = parse(line);
+    if let Ok(JsonRpcMessage::Request(request)) = &mut parsed {
+        // rmcp answers only one of two running requests that share an id.
+        let awaited = || prerequisite.iter().chain([&request.id]);
+        let is_free = |load: &Load| awaited().all(|id| !load.answering.contains(id));
+        flow.until(|load| (is_large || has_room(load)) && is_free(load)).await;
+        if let Some(share) = share {
+            request.request.extensions_mut().insert(share);
+        }
+    } else if parsed.is_err() {
+        drop(share);
+        flow.until(|load| load.writing == 0).await;
+    }
+    parsed
 }
 
 /// The next request may depend on this one, or undo it.

@@ -5,8 +5,8 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use super::{incident, stateless};
-use crate::harness::{Daemon, Home};
+use super::{heavy, incident, occupy_reader, stateless};
+use crate::harness::{Daemon, Home, eventually};
 
 struct Server {
     address: String,
@@ -113,6 +113,40 @@ fn bad_bodies_get_their_named_errors() {
 }
 
 #[test]
+fn a_large_request_has_its_turn_until_it_is_answered_or_becomes_a_stream() {
+    let home = Home::new();
+    let server = Server::start(&home, &[]);
+    let who = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": who});
+    let (_, response) = server.post(&[], request("initialize", heavy(hello)));
+    let session = response.lines().find_map(|line| line.strip_prefix("mcp-session-id: ")).unwrap();
+    let headers = [("MCP-Protocol-Version", "2026-07-28"), ("Mcp-Method", "subscriptions/listen")];
+    let listen = heavy(stateless(json!({"notifications": {}}), json!({})));
+    let mut stream =
+        BufReader::new(server.send(&headers, request("subscriptions/listen", listen))).lines();
+    assert!(stream.any(|line| line.unwrap().contains("acknowledged")));
+
+    let slow =
+        request("tools/call", heavy(json!({"name": "get_schema", "arguments": {"name": "error"}})));
+    let mut first = None;
+    let pipe = occupy_reader(&home, "error", || {
+        first = Some(server.send(&[("Mcp-Session-Id", session)], slow))
+    });
+    let mut second = server.send(&[], request("get_schema", heavy(json!({"name": "lap"}))));
+    // The schema appears only now, so to find it the second must have waited.
+    home.put("schemas/lap.schema.json", "{}");
+    let is_found = |response: &str| response.contains(r#""ok":true"#);
+    eventually(
+        || is_found(&server.post(&[], request("get_schema", json!({"name": "lap"}))).1),
+        true,
+    );
+    drop(pipe);
+    let mut response = String::new();
+    second.read_to_string(&mut response).unwrap();
+    assert!(is_found(&response), "{response}");
+}
+
+#[test]
 fn without_a_session_events_arrive_on_the_subscribing_request() {
     let home = Home::new();
     let server = Server::start(&home, &[]);
@@ -130,6 +164,6 @@ fn without_a_session_events_arrive_on_the_subscribing_request() {
         home.append("telemetry/a.jsonl", incident(n));
         heard.is_finished()
     };
-    crate::harness::eventually(feed, true);
+    eventually(feed, true);
     assert!(heard.join().unwrap().unwrap().contains("Ana Elm"));
 }

@@ -87,3 +87,9 @@ fn crowd(home: &Home) -> Vec<Client> {
     let connections = std::iter::repeat_with(|| home.connect());
     connections.filter_map(|mut c| is_served(&mut c).then_some(c)).take(256).collect()
 }
+
+/// Params with which a request takes most of what large ones may have together.
+fn heavy(mut params: Value) -> Value {
+    params["_meta"]["padding"] = "x".repeat(600_000).into();
+    params
+}

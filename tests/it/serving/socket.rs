@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{crowd, is_served, occupy_reader, stateless};
+use super::{crowd, heavy, is_served, occupy_reader, stateless};
 use crate::harness::{Home, eventually};
 
 #[test]
@@ -71,6 +71,31 @@ fn a_line_of_exactly_the_limit_is_answered() {
     let ping = r#"{"jsonrpc": "2.0", "id": 1, "method": "ping"}"#;
     client.send(ping.to_owned() + &" ".repeat((1 << 20) - ping.len()));
     assert_eq!(client.receive().unwrap()["result"], json!({}));
+}
+
+#[test]
+fn large_requests_take_turns_and_neither_small_ones_nor_streams_are_in_their_way() {
+    let home = Home::new();
+    let _daemon = home.serve();
+    let [mut listener, mut first, mut second, mut router] = [(); 4].map(|()| home.connect());
+    listener.ask("subscriptions/listen", heavy(stateless(json!({"notifications": {}}), json!({}))));
+    listener.receive();
+    let slow = heavy(json!({"name": "error"}));
+    let pipe = occupy_reader(&home, "error", || _ = first.ask("get_schema", slow));
+    let waiting = second.ask("get_schema", heavy(json!({"name": "lap"})));
+    let wanted = json!({"name": "lap"});
+    router.send(heavy(
+        json!({"type": "callTool", "toolCallId": "c", "tool": "get_schema", "parameters": wanted}),
+    ));
+
+    // The schema appears only now, so to find it they must have waited.
+    home.put("schemas/lap.schema.json", "{}");
+    let mut small = home.connect();
+    eventually(|| small.result("get_schema", wanted.clone())["ok"].take(), true);
+    drop(pipe);
+    assert_eq!(second.reply_to(waiting)["result"]["name"], "lap");
+    let output = router.receive().unwrap();
+    assert!(output["content"][0]["data"].as_str().unwrap().contains(r#""ok":true"#), "{output}");
 }
 
 #[test]
