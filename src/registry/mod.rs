@@ -110,7 +110,16 @@ impl Registry {
 
     /// What is wrong with `asset`, in order of path. Fails if the schema itself is unusable.
     pub fn validate(&self, entry: &Entry, asset: &Value) -> Result<Vec<Finding>, String> {
-        let validator = self.link(entry)?.compile()?;
+        let linked = self.link(entry)?;
+        let validator = linked.compile()?;
+        if validator.is_valid(asset) {
+            return Ok(Vec::new());
+        }
+        if !linked.can_explain(asset)? {
+            let fault =
+                "too_complex: it is invalid, and too large or deep to say where; try its parts";
+            return Ok(vec![Finding::new("", fault)]);
+        }
         let errors = validator.iter_errors(asset).take(MAX_ASSET_ERRORS);
         let mut errors: Vec<_> = errors.map(|e| Finding::new(e.instance_path(), &e)).collect();
         errors.sort();

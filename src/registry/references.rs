@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jsonschema::{Draft, Retrieve, Uri, Validator};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use referencing::Resolver;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Entry, Registry};
 
@@ -16,6 +16,13 @@ const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "el
 /// Validation recurses this deep, and cannot be interrupted.
 const MAX_DEPTH: usize = 200;
 const MAX_SCHEMAS_PER_VALUE: u64 = 100_000;
+/// Listing errors keeps one for each time that a schema fails on a value, at about 500 bytes.
+const MAX_APPLICATIONS: usize = 500_000;
+const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
+/// The keywords whose schemas may apply to any member of an object, and to any item of an array.
+const ON_MEMBERS: [&str; 2] = ["additionalProperties", "unevaluatedProperties"];
+const ON_ITEMS: [&str; 5] =
+    ["items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"];
 
 /// A schema, with everything that it refers to.
 pub struct Linked {
@@ -96,6 +103,26 @@ impl Linked {
         }
     }
 
+    /// Whether all that is wrong with `asset` can be listed in bounded memory. Where several
+    /// branches of a recursive schema descend, the work multiplies with each level of the asset.
+    pub fn can_explain(&self, asset: &Value) -> Result<bool, String> {
+        let (mut unvisited, mut applications) = (vec![(self.root()?, asset)], 0);
+        while let Some((node, value)) = unvisited.pop() {
+            let before = unvisited.len();
+            for (schema, part) in node.applications(value).take(MAX_APPLICATIONS + 1) {
+                unvisited.push((node.child(schema)?, part));
+            }
+            for keyword in REFERENCES {
+                unvisited.extend(node.follow(keyword)?.map(|target| (target, value)));
+            }
+            applications += unvisited.len() - before;
+            if applications > MAX_APPLICATIONS {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Visits every schema that can be reached, once.
     fn check(&self) -> Result<(), String> {
         let (mut seen, mut weights) = (HashSet::new(), HashMap::new());
@@ -122,10 +149,38 @@ impl<'a> Node<'a> {
 
     /// What this schema's `$ref` points to.
     pub fn target(&self) -> Result<Option<Self>, String> {
-        let Some(reference) = self.schema["$ref"].as_str() else { return Ok(None) };
+        self.follow("$ref")
+    }
+
+    fn follow(&self, keyword: &str) -> Result<Option<Self>, String> {
+        let Some(reference) = self.schema[keyword].as_str() else { return Ok(None) };
         let (schema, resolver, draft) =
             self.resolver.lookup(reference).map_err(unresolved)?.into_inner();
         Ok(Some(Self { schema, resolver, draft }))
+    }
+
+    /// The schemas under these keywords, each of which holds one or a list.
+    fn listed(&self, keywords: &'static [&str]) -> impl Iterator<Item = &'a Value> {
+        let held = keywords.iter().filter_map(|keyword| self.schema.get(keyword));
+        held.flat_map(|v| v.as_array().map_or(std::slice::from_ref(v), Vec::as_slice))
+    }
+
+    /// Each schema directly inside this one, with each part of `value` that it may apply to.
+    fn applications<'v>(&self, value: &'v Value) -> impl Iterator<Item = (&'a Value, &'v Value)> {
+        let mapped = |keyword| self.schema[keyword].as_object().into_iter().flat_map(Map::values);
+        let in_place =
+            self.listed(&IN_PLACE).chain(mapped("dependentSchemas")).chain(mapped("dependencies"));
+        let members = value.as_object().into_iter().flatten().flat_map(move |(name, member)| {
+            let own = self.schema["properties"].get(name);
+            let others = self.listed(&ON_MEMBERS).filter(move |_| own.is_none());
+            own.into_iter()
+                .chain(others)
+                .chain(mapped("patternProperties"))
+                .map(move |schema| (schema, member))
+        });
+        let items = value.as_array().into_iter().flatten();
+        let items = items.flat_map(|item| self.listed(&ON_ITEMS).map(move |schema| (schema, item)));
+        in_place.map(move |schema| (schema, value)).chain(members).chain(items)
     }
 
     /// How many schemas this one applies to a single value. `None` in `weights` marks those being
@@ -143,9 +198,7 @@ impl<'a> Node<'a> {
         if depth > MAX_DEPTH {
             return Err(format!("too_complex: schemas and references nest over {MAX_DEPTH} deep"));
         }
-        let listed = IN_PLACE.iter().filter_map(|keyword| self.schema.get(keyword));
-        let children =
-            listed.flat_map(|v| v.as_array().map_or(std::slice::from_ref(v), Vec::as_slice));
+        let children = self.listed(&IN_PLACE);
         let mut weight = 1;
         for next in children.map(|child| self.child(child)).chain(self.target().transpose()) {
             weight += next?.weigh(weights, depth + 1)?;

@@ -160,6 +160,23 @@ fn the_audit_names_each_fault_and_validation_refuses_unusable_schemas() {
 }
 
 #[test]
+fn an_asset_whose_errors_double_with_each_level_is_judged_without_listing_them() {
+    let home = Home::new();
+    let branch = |op| json!({"properties": {"op": {"const": op}, "of": {"$ref": "#"}}});
+    put(&home, "sum", json!({"required": ["op"], "oneOf": [branch("add"), branch("negate")]}));
+    home.index();
+    let errors = |depth, innermost| {
+        let mut asset =
+            (0..depth).fold(json!({"op": innermost}), |of, _| json!({"op": "add", "of": of}));
+        asset["$schema"] = "sum".into();
+        column(&validate(&home, asset)["errors"], "msg")
+    };
+    assert_eq!(errors(40, "add"), json!([]));
+    assert!(errors(3, "divide")[0].as_str().unwrap().contains("oneOf"));
+    assert!(errors(40, "divide")[0].as_str().unwrap().starts_with("too_complex"));
+}
+
+#[test]
 fn each_record_schemas_example_is_valid_and_is_read_without_a_problem() {
     let home = Home::new();
     home.index();
