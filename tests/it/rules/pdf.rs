@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
 use crate::harness::Home;
 
 /// A page for each content stream. Each may draw the form `/Loop`, which draws itself.
@@ -115,4 +118,29 @@ fn a_pdf_that_cannot_be_read_is_a_problem_and_no_more() {
         home.sql("SELECT rulebook, text FROM clauses WHERE clause = '1.1'"),
         ["5-partly|Leave room for other cars."]
     );
+}
+
+#[test]
+fn every_mutation_of_a_pdf_ends_as_clauses_or_a_problem() {
+    const MUTANTS: usize = 40;
+    let lines =
+        ["1. DRIVING", "1.1 Leave room for other cars.", "", "Offence\tFirst", "Blocking\tBan"];
+    let sound = pdf(&[page(1, &lines), page(2, &["1.2 Use the pit limiter."])], "").into_bytes();
+    let (home, mut rng) = (Home::new(), StdRng::seed_from_u64(1));
+    for n in 0..MUTANTS {
+        let mut bytes = sound.clone();
+        for _ in 0..=n % 3 {
+            bytes[rng.random_range(0..sound.len())] ^= 1 << rng.random_range(0..8);
+        }
+        if n % 5 == 0 {
+            bytes.truncate(rng.random_range(1..sound.len()));
+        }
+        home.put(&format!("rules/{n}.pdf"), bytes);
+    }
+    home.fails(&["index"]);
+    let accounted = "files WHERE caught_up
+        AND (id IN (SELECT file_id FROM clauses) OR path IN (SELECT path FROM problems))";
+    assert_eq!(home.count(accounted), MUTANTS);
+    assert!(home.count("clauses WHERE text = 'Use the pit limiter.'") > 0);
+    home.assert_sound();
 }
