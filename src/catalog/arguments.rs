@@ -31,7 +31,11 @@ pub struct Arguments(Value);
 
 impl Parameters {
     pub fn of<T: JsonSchema>() -> Self {
-        Self { schema: LazyLock::new(schema::of_input::<T>), validator: OnceLock::new() }
+        Self::new(schema::of_input::<T>)
+    }
+
+    pub fn new(schema: fn() -> Object) -> Self {
+        Self { schema: LazyLock::new(schema), validator: OnceLock::new() }
     }
 
     pub fn schema(&self) -> &Object {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::schema::{self, Object};
-use super::{Arguments, Declared, Messages};
+use super::{Arguments, Declared, Messages, Tool};
 
 pub static ALL: LazyLock<Vec<SamplingEntry>> =
     LazyLock::new(|| vec![SamplingEntry::of::<Narrate>()]);
@@ -18,10 +18,22 @@ pub fn wanted_by(tool: &str, arguments: &Arguments) -> Option<&'static SamplingE
     ALL.iter().find(|sampling| sampling.tool == tool && is_set(sampling.name))
 }
 
+/// The tool's own input, and an argument for each sampling request that can add to its answer.
+pub(super) fn input_of<T: Tool>() -> Object {
+    let mut input = schema::of_input::<T::Input>();
+    for sampling in ALL.iter().filter(|sampling| sampling.tool == T::NAME) {
+        input["properties"][sampling.name] =
+            json!({"type": "boolean", "description": sampling.description, "default": false});
+    }
+    input
+}
+
 /// Text that the client's model adds to a tool's answer.
 trait Sampling {
-    /// Also the tool's boolean argument that asks for it.
+    /// Also the boolean argument that asks for it, which the tool gains.
     const NAME: &'static str;
+    /// Of that argument.
+    const DESCRIPTION: &'static str;
     const TOOL: &'static str;
     /// The optional field of the answer that takes the text.
     const FIELD: &'static str;
@@ -36,6 +48,7 @@ trait Sampling {
 /// A sampling request with its types erased.
 pub struct SamplingEntry {
     pub name: &'static str,
+    description: &'static str,
     tool: &'static str,
     pub field: &'static str,
     pub system_prompt: &'static str,
@@ -48,6 +61,7 @@ impl SamplingEntry {
     fn of<S: Sampling>() -> Self {
         Self {
             name: S::NAME,
+            description: S::DESCRIPTION,
             tool: S::TOOL,
             field: S::FIELD,
             system_prompt: S::SYSTEM_PROMPT,
@@ -75,6 +89,8 @@ struct Narration {
 
 impl Sampling for Narrate {
     const NAME: &str = "narrate";
+    const DESCRIPTION: &str =
+        "Also ask the client's model to tell the events, if the client can sample.";
     const TOOL: &str = "summarize_recent_events";
     const FIELD: &str = "narrative";
     const SYSTEM_PROMPT: &str = "You are a race commentator. Tell the events that you are given \

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::arguments::{Arguments, Parameters};
 use super::schema::Object;
-use super::{Declared, envelope};
+use super::{Declared, envelope, sampling};
 use crate::config::Config;
 use crate::ingest::Health;
 use crate::store::{self, Snapshot};
@@ -95,7 +95,7 @@ impl ToolEntry {
             version: T::VERSION,
             category: T::CATEGORY,
             tags: T::TAGS,
-            input: Parameters::of::<T::Input>(),
+            input: Parameters::new(sampling::input_of::<T>),
             output: LazyLock::new(|| envelope::answer_schema::<T::Output>(T::VERSION)),
             run: |context, arguments| {
                 envelope::answer(T::VERSION, context.now, T::run(context, arguments.parse()?)?)

@@ -33,10 +33,6 @@ pub struct Input {
     #[serde(default = "number::<50>")]
     #[schemars(range(min = 1, max = 500))]
     pub limit: usize,
-    /// Also ask the client's model to tell the events, if the client can sample.
-    #[serde(default)]
-    #[expect(dead_code, reason = "the server reads it, since sampling needs the client")]
-    pub narrate: bool,
 }
 
 fn default_window_s() -> f64 {
