@@ -45,11 +45,14 @@ fn edge_patterns(page: &[Run]) -> Vec<Option<String>> {
     lines.dedup();
     let top = lines.get(EDGE_LINES - 1).copied().unwrap_or(f64::MAX);
     let bottom = lines.iter().nth_back(EDGE_LINES - 1).copied().unwrap_or(f64::MIN);
+    // On a page of a few lines, the footer is also among the first.
+    let middle = lines.first().zip(lines.last()).map_or(0.0, |(first, last)| first.midpoint(*last));
+    let is_top = |y: f64| y <= top && (y < bottom || y <= middle);
     let pattern = |run: &Run| {
         let is_rule =
             label::after_label(&run.text).is_some_and(|r| r.starts_with(char::is_alphabetic));
         let words = run.text.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty());
-        let edge = if run.y <= top {
+        let edge = if is_top(run.y) {
             "top"
         } else if run.y >= bottom {
             "bottom"

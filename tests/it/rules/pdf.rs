@@ -121,6 +121,26 @@ fn a_pdf_that_cannot_be_read_is_a_problem_and_no_more() {
 }
 
 #[test]
+fn a_short_page_loses_its_footer_and_a_damaged_one_is_named() {
+    let pages =
+        [page(1, &["1.1 Leave room.", "1.2 Be fair.", "1.3 Be safe."]), page(2, &["1.4 Be slow."])];
+    let sound = pdf(&pages, "");
+    let home = Home::new();
+    home.put("rules/a.pdf", &sound);
+    home.put("rules/b.pdf", sound.replace("(1.4 Be", "]1.4 Be"));
+    home.put("rules/c.pdf", sound.replace("/Contents 9", "/Contents 0"));
+    home.put("rules/d.pdf", sound.replace("8 0 R]", "0 0 R]"));
+    home.fails(&["index"]);
+    assert_eq!(home.sql("SELECT rulebook, text FROM clauses WHERE clause = '1.4'"), ["a|Be slow."]);
+    assert_eq!(home.count("clauses WHERE clause = '1.1'"), 4);
+    let unread = "page 2 of this PDF could not be read in full; export it again";
+    assert_eq!(
+        home.sql("SELECT message FROM problems ORDER BY path"),
+        [unread, unread, "only 1 of this PDF's 2 pages were found; export it again"]
+    );
+}
+
+#[test]
 fn every_mutation_of_a_pdf_ends_as_clauses_or_a_problem() {
     const MUTANTS: usize = 40;
     let lines =

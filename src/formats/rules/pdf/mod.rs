@@ -25,23 +25,30 @@ pub fn read(bytes: &[u8]) -> Result<(Vec<Paragraph>, Vec<String>), &'static str>
     let (mut runs, mut broken, mut scanned) = (Vec::new(), Vec::new(), Vec::new());
     for (&number, &id) in &pages {
         match catch_unwind(AssertUnwindSafe(|| read_page(&mut document, number, id))) {
-            Ok(Some(page)) => {
-                scanned.extend((!has_text(&page)).then_some(number));
+            Ok(Some((page, is_whole))) => {
+                broken.extend((!is_whole).then_some(number));
+                scanned.extend((is_whole && !has_text(&page)).then_some(number));
                 runs.extend(page);
             }
             _ => broken.push(number),
         }
     }
-    if broken.len() == pages.len() {
+    if broken.len() == pages.len() && runs.is_empty() {
         return Err(BROKEN);
     }
     let mut problems = Vec::new();
     if !broken.is_empty() {
         let pages = name_pages(&broken);
-        problems.push(format!("{pages} of this PDF could not be read; export it again"));
+        problems.push(format!("{pages} of this PDF could not be read in full; export it again"));
+    }
+    if let Some(declared) = declared_pages(&document).filter(|&declared| declared > pages.len()) {
+        let found = pages.len();
+        problems.push(format!(
+            "only {found} of this PDF's {declared} pages were found; export it again"
+        ));
     }
     // Covers and diagrams have no text either.
-    if scanned.len() + broken.len() == pages.len()
+    if (!scanned.is_empty() && scanned.len() + broken.len() == pages.len())
         || (scanned.len() > 2 && scanned.len() * 4 > pages.len())
     {
         problems.push(format!(
@@ -68,8 +75,20 @@ fn open(bytes: &[u8]) -> Result<Document, &'static str> {
     Ok(document)
 }
 
-fn read_page(document: &mut Document, number: u32, id: ObjectId) -> Option<Vec<Run>> {
-    let content = document.get_and_decode_page_content(id).ok()?;
+fn declared_pages(document: &Document) -> Option<usize> {
+    let tree = document.catalog().ok()?.get_deref(b"Pages", document).ok()?.as_dict().ok()?;
+    tree.get_deref(b"Count", document).ok()?.as_i64().ok()?.try_into().ok()
+}
+
+/// The page's text, and whether that is all of it. The library stops at damage without a word.
+fn read_page(document: &mut Document, number: u32, id: ObjectId) -> Option<(Vec<Run>, bool)> {
+    let bytes = document.get_page_content(id).ok()?;
+    let is_there = |id| document.get_object(id).and_then(Object::as_stream).is_ok();
+    let (content, is_whole) = match Content::decode_strict(&bytes) {
+        Ok(content) => (content, document.get_page_contents(id).into_iter().all(is_there)),
+        Err(_) => (Content::decode(&bytes).ok()?, false),
+    };
+    drop(bytes);
     let operations: Vec<_> = content.operations.into_iter().flat_map(plain_operations).collect();
     let stream =
         pdf_extract::Stream::new(Default::default(), Content { operations }.encode().ok()?);
@@ -78,7 +97,7 @@ fn read_page(document: &mut Document, number: u32, id: ObjectId) -> Option<Vec<R
     let mut page = page::Page::default();
     pdf_extract::output_doc_page(document, &mut page, number).ok()?;
     document.objects.remove(&stream);
-    Some(page.into_runs(number))
+    Some((page.into_runs(number), is_whole))
 }
 
 /// Spells out the operators that `pdf-extract` would pass over in silence.
