@@ -71,7 +71,7 @@ struct Candidate {
     other_offences: usize,
 }
 
-/// `clauses` is how many there are that could have been candidates.
+/// `clauses` is how many there could have been: those of the books, up to the most that are fetched.
 pub fn rank(question: &Question, rules: Vec<Rule>, clauses: u32) -> Result<Vec<Hit>> {
     let candidates = rules.into_iter().map(|rule| Candidate::read(question, rule));
     let candidates = candidates.collect::<Result<Vec<_>>>()?;
@@ -90,10 +90,10 @@ pub fn rank(question: &Question, rules: Vec<Rule>, clauses: u32) -> Result<Vec<H
     let weights: Vec<_> = weights.collect();
     let hits = candidates.into_iter().map(|candidate| candidate.hit(question, &weights));
     let mut hits: Vec<_> = hits.filter(|hit| hit.score > 0.0).collect();
-    hits.sort_by(|a, b| {
-        let place = |hit: &Hit| (hit.rule.rulebook.clone(), hit.rule.position);
-        b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b)))
-    });
+    fn place(Hit { rule, .. }: &Hit) -> (&str, u32, &str) {
+        (&rule.rulebook, rule.position, &rule.id)
+    }
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| place(a).cmp(&place(b))));
     Ok(hits)
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{occupy_reader, stateless};
+use super::{crowd, heavy, is_served, occupy_reader, stateless};
 use crate::harness::{Home, eventually};
 
 #[test]
@@ -74,6 +74,31 @@ fn a_line_of_exactly_the_limit_is_answered() {
 }
 
 #[test]
+fn large_requests_take_turns_and_neither_small_ones_nor_streams_are_in_their_way() {
+    let home = Home::new();
+    let _daemon = home.serve();
+    let [mut listener, mut first, mut second, mut router] = [(); 4].map(|()| home.connect());
+    listener.ask("subscriptions/listen", heavy(stateless(json!({"notifications": {}}), json!({}))));
+    listener.receive();
+    let slow = heavy(json!({"name": "error"}));
+    let pipe = occupy_reader(&home, "error", || _ = first.ask("get_schema", slow));
+    let waiting = second.ask("get_schema", heavy(json!({"name": "lap"})));
+    let wanted = json!({"name": "lap"});
+    router.send(heavy(
+        json!({"type": "callTool", "toolCallId": "c", "tool": "get_schema", "parameters": wanted}),
+    ));
+
+    // The schema appears only now, so to find it they must have waited.
+    home.put("schemas/lap.schema.json", "{}");
+    let mut small = home.connect();
+    eventually(|| small.result("get_schema", wanted.clone())["ok"].take(), true);
+    drop(pipe);
+    assert_eq!(second.reply_to(waiting)["result"]["name"], "lap");
+    let output = router.receive().unwrap();
+    assert!(output["content"][0]["data"].as_str().unwrap().contains(r#""ok":true"#), "{output}");
+}
+
+#[test]
 fn a_client_that_never_reads_is_held_back_and_loses_nothing() {
     let home = Home::new();
     let _daemon = home.serve();
@@ -111,14 +136,7 @@ fn one_clients_slow_calls_leave_readers_for_others() {
 fn connections_are_limited_and_those_that_vanish_give_up_their_places() {
     let home = Home::new();
     let _daemon = home.serve();
-    let is_served = |client: &mut crate::harness::Client| {
-        let _ =
-            client.socket().write_all(b"{\"jsonrpc\": \"2.0\", \"id\": 0, \"method\": \"ping\"}\n");
-        client.receive().unwrap()["id"] == 0
-    };
-    let connections = std::iter::repeat_with(|| home.connect());
-    let mut crowd: Vec<_> =
-        connections.filter_map(|mut c| is_served(&mut c).then_some(c)).take(256).collect();
+    let mut crowd = crowd(&home);
     assert!(home.connect().receive().unwrap().to_string().contains("too_many_connections"));
     crowd[0].ask("subscriptions/listen", stateless(json!({"notifications": {}}), json!({})));
     crowd.swap_remove(0);
