@@ -24,6 +24,7 @@ mod server;
 mod steward;
 mod store;
 mod terminal;
+mod threads;
 mod time;
 
 pub use cli::run;

@@ -7,6 +7,7 @@ use crate::formats::Input;
 use crate::formats::chat::{self, ChatRecord};
 use crate::store::chat::{Batch, Chunk, Measurer};
 use crate::store::{self, FileId, Tx};
+use crate::threads::beside;
 use crate::time::Time;
 
 const CHUNK_RECORDS: usize = 8192;
@@ -21,11 +22,12 @@ impl Loader for ChatLoader {
     fn load(&mut self, tx: &Tx, file: &File, input: &mut Input) -> Result<Next, LoadError> {
         let mut batch = Batch::new(tx, file.id)?;
         let (chunks, parsed) = mpsc::sync_channel(1);
-        std::thread::scope(|scope| {
-            let parsing = scope.spawn(|| parse(input, file.pruned_before, chunks));
-            parsed.into_iter().try_for_each(|chunk| batch.store(chunk))?;
-            parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
+        let (read, stored) = beside(
+            || parse(input, file.pruned_before, chunks),
+            || parsed.into_iter().try_for_each(|chunk| batch.store(chunk)),
+        );
+        stored?;
+        read?;
         batch.finish()?;
         Ok(Next::Continue)
     }

@@ -57,6 +57,7 @@ impl<'a> Scorer<'a> {
         let phrases: Vec<_> = all.iter().filter(|phrase| phrase.messages > 0).collect();
         let (fewest, most) = match matching {
             Matching::All => (all.len().max(1), all.len()),
+            Matching::Any if all.iter().any(|phrase| phrase.open_ended) => (1, all.len()),
             Matching::Any => (1, all.len() - 1),
         };
         let order = |n: usize| (phrases[n].messages, n);
@@ -110,8 +111,7 @@ impl<'a> Scorer<'a> {
     /// No message within `limits` scores more. It is computed as a score, so that a message that
     /// reaches it equals it to the last bit, and a search can stop among equals.
     pub fn bound(&self, limits: Limits) -> f64 {
-        let open_ended = self.phrases.iter().any(|phrase| phrase.open_ended);
-        self.bound_with(0..if open_ended { self.phrases.len() } else { self.most }, limits)
+        self.bound_with(0..self.most, limits)
     }
 
     /// The same of a message that has none of the `rarest` phrases.

@@ -49,8 +49,7 @@ pub fn search(db: &Snapshot, query: &Query, filter: &ChatFilter, limit: usize) -
         (matching, ranked) = (Matching::Any, best(Matching::Any)?);
     }
     let coverage = ranked.first().map_or(0.0, |top| top.phrases as f64 / phrases.len() as f64);
-    let hit = |ranked: &top::Ranked| {
-        Ok(Hit { message: db.chat_message(ranked.stamp)?, score: -ranked.score })
-    };
-    Ok(Found { matching, hits: ranked.iter().map(hit).collect::<Result<_>>()?, coverage })
+    let messages = db.chat_messages(ranked.iter().map(|ranked| ranked.stamp))?;
+    let hit = |(message, ranked): (_, top::Ranked)| Hit { message, score: -ranked.score };
+    Ok(Found { matching, hits: messages.into_iter().zip(ranked).map(hit).collect(), coverage })
 }

@@ -71,7 +71,8 @@ impl<'t> Batch<'t> {
             }
             self.put(row, earlier)?;
         }
-        chunk.quoted_deletions.iter().try_for_each(|deletion| self.delete_quoted(deletion))
+        chunk.quoted_deletions.iter().try_for_each(|deletion| self.delete_quoted(deletion))?;
+        self.rows.make_room()
     }
 
     pub fn finish(self) -> Result<()> {
@@ -172,8 +173,7 @@ impl<'t> Batch<'t> {
     }
 
     fn cover(&mut self, at: Time) {
-        let moment = Span::instant(at);
-        self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
+        self.span = Some(Span::instant(at).or_over(self.span));
     }
 }
 

@@ -55,21 +55,25 @@ impl OpenGeneration {
         Ok(suspects)
     }
 
-    /// Saves its count, and once it is full, seals it and opens the next.
-    pub fn save(&mut self, tx: &Tx) -> Result<()> {
-        if self.messages >= GENERATION_MESSAGES {
-            let mut words = vec![0_u64; FILTER_WORDS];
-            tx.rows(sql!("chat/generation_ids"), [self.id], |row| {
-                let (word, bits) = probe(row.get_ref(0)?.as_bytes()?);
-                words[word] |= bits;
-                Ok(())
-            })?;
-            let filter: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
-            tx.execute(sql!("chat/save_generation"), params![self.id, self.messages, filter])?;
-            *self = Self { id: self.id + 1, messages: 0 };
+    /// Once it is full, gives it its filter and opens the next.
+    pub fn seal_if_full(&mut self, tx: &Tx) -> Result<()> {
+        if self.messages < GENERATION_MESSAGES {
+            return Ok(());
         }
-        tx.execute(sql!("chat/save_generation"), params![self.id, self.messages, None::<&[u8]>])?;
-        Ok(())
+        let mut words = vec![0_u64; FILTER_WORDS];
+        tx.rows(sql!("chat/generation_ids"), [self.id], |row| {
+            let (word, bits) = probe(row.get_ref(0)?.as_bytes()?);
+            words[word] |= bits;
+            Ok(())
+        })?;
+        let filter: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+        self.save(tx, Some(&filter))?;
+        *self = Self { id: self.id + 1, messages: 0 };
+        self.save(tx, None)
+    }
+
+    pub fn save(&self, tx: &Tx, filter: Option<&[u8]>) -> Result<()> {
+        tx.execute(sql!("chat/save_generation"), params![self.id, self.messages, filter]).map(drop)
     }
 }
 

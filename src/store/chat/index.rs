@@ -7,7 +7,11 @@ use rusqlite::types::{ToSqlOutput, ValueRef};
 use super::key::{Key, Shape};
 use crate::search::fold;
 use crate::store::{Changes, Result, Tokenizer, Tx};
+use crate::threads::beside;
 use crate::time::Span;
+
+/// Changes are written once they take this much memory.
+const WAITING_BYTES: usize = 12 << 20;
 
 /// A message's text as the index sees it.
 #[derive(Clone, Debug)]
@@ -71,8 +75,11 @@ impl IndexChanges {
         let start = self.texts.len();
         self.texts.push_str(folded);
         self.changes.push(Change { key, text: start..self.texts.len(), sign });
-        let moment = Span::instant(key.stamp().time());
-        self.span = Some(self.span.map_or(moment, |span| span.union(moment)));
+        self.span = Some(Span::instant(key.stamp().time()).or_over(self.span));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.texts.len() + self.changes.len() * size_of::<Change>() >= WAITING_BYTES
     }
 
     pub fn write(mut self, tx: &Tx) -> Result<()> {
@@ -81,11 +88,8 @@ impl IndexChanges {
         }
         // Stable, since one key may be taken out and added again.
         self.changes.sort_by_key(|change| change.key);
-        let counts = std::thread::scope(|scope| {
-            let counting = scope.spawn(|| self.count());
-            self.write_index(tx)?;
-            counting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })?;
+        let (counts, written) = beside(|| self.count(), || self.write_index(tx));
+        let counts = written.and(counts)?;
         let mut count_term = tx.db.prepare_cached(sql!("chat/count_term"))?;
         for (term, change) in &counts.terms {
             let term = ToSqlOutput::Borrowed(ValueRef::Text(term));

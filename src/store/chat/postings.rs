@@ -3,8 +3,6 @@
 //! They are tables rather than indexes so that a batch can enter each in its own order, which is
 //! several times quicker than having SQLite seek in each for every row.
 
-use std::fmt::Write;
-
 use super::key::Key;
 use crate::store::{Result, Tx};
 
@@ -24,46 +22,68 @@ impl Postings {
         self.0.push(Posting { key, speaker, channel, sign });
     }
 
-    pub fn write(&mut self, tx: &Tx) -> Result<()> {
-        let by_key = |posting: &Posting| (0, posting.key.0);
-        self.write_list(tx, by_key, sql!("chat/list_keys"), sql!("chat/unlist_keys"))?;
-        let by_speaker = |posting: &Posting| (posting.speaker, posting.key.stamp().0);
-        self.write_list(tx, by_speaker, sql!("chat/list_speaker"), sql!("chat/unlist_speaker"))?;
-        let by_channel = |posting: &Posting| (posting.channel, posting.key.stamp().0);
-        self.write_list(tx, by_channel, sql!("chat/list_channel"), sql!("chat/unlist_channel"))?;
-        self.0.clear();
-        Ok(())
+    /// Needs no database, so it can run beside the writer.
+    pub fn sort(self) -> Lists {
+        Lists {
+            keys: self.edits(|posting| (0, posting.key.0)),
+            speakers: self.edits(|posting| (posting.speaker, posting.key.stamp().0)),
+            channels: self.edits(|posting| (posting.channel, posting.key.stamp().0)),
+        }
     }
 
-    /// `entry` gives a posting's owner and value. Each statement takes an owner and a JSON array
-    /// of values.
-    fn write_list(
-        &self,
-        tx: &Tx,
-        entry: impl Fn(&Posting) -> (i64, i64),
-        list: &str,
-        unlist: &str,
-    ) -> Result<()> {
+    /// `entry` gives a posting's owner and value.
+    fn edits(&self, entry: impl Fn(&Posting) -> (i64, i64)) -> Vec<Edit> {
         let mut entries: Vec<_> =
             self.0.iter().map(|posting| (entry(posting), posting.sign)).collect();
         entries.sort_unstable();
-        for owned in entries.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
+        let edit = |owned: &[((i64, i64), i64)]| {
             let ((owner, _), _) = owned[0];
-            let (mut added, mut removed) = (String::new(), String::new());
+            let (mut added, mut removed) = (Vec::new(), Vec::new());
             for same in owned.chunk_by(|(a, _), (b, _)| a == b) {
                 let ((_, value), _) = same[0];
-                let _ = match same.iter().map(|(_, sign)| sign).sum::<i64>() {
-                    0 => Ok(()),
-                    1.. => write!(added, ",{value}"),
-                    _ => write!(removed, ",{value}"),
-                };
+                match same.iter().map(|(_, sign)| sign).sum::<i64>() {
+                    0 => {}
+                    1.. => added.push(value),
+                    _ => removed.push(value),
+                }
             }
-            for (sql, values) in [(unlist, removed), (list, added)] {
-                if let Some(values) = values.strip_prefix(',') {
-                    tx.execute(sql, (owner, format!("[{values}]")))?;
+            Edit { owner, added: json_array(&added), removed: json_array(&removed) }
+        };
+        entries.chunk_by(|((a, _), _), ((b, _), _)| a == b).map(edit).collect()
+    }
+}
+
+/// The changes to each list, in its own order.
+pub(super) struct Lists {
+    keys: Vec<Edit>,
+    speakers: Vec<Edit>,
+    channels: Vec<Edit>,
+}
+
+/// The values of one owner, as JSON arrays.
+struct Edit {
+    owner: i64,
+    added: Option<String>,
+    removed: Option<String>,
+}
+
+impl Lists {
+    pub fn write(self, tx: &Tx) -> Result<()> {
+        for (edits, list, unlist) in [
+            (self.keys, sql!("chat/list_keys"), sql!("chat/unlist_keys")),
+            (self.speakers, sql!("chat/list_speaker"), sql!("chat/unlist_speaker")),
+            (self.channels, sql!("chat/list_channel"), sql!("chat/unlist_channel")),
+        ] {
+            for Edit { owner, added, removed } in edits {
+                for (sql, values) in [(unlist, removed), (list, added)] {
+                    values.map(|values| tx.execute(sql, (owner, values))).transpose()?;
                 }
             }
         }
         Ok(())
     }
+}
+
+fn json_array(values: &[i64]) -> Option<String> {
+    serde_json::to_string(values).ok().filter(|_| !values.is_empty())
 }

@@ -78,7 +78,7 @@ impl Snapshot<'_> {
     /// Newest first.
     pub fn recent_chat(&self, filter: &ChatFilter, limit: u32) -> Result<Vec<ChatMessage>> {
         let stamps = self.newest_stamps(&self.chat_scope(filter)?, limit)?;
-        stamps.into_iter().map(|stamp| self.chat_message(stamp)).collect()
+        self.chat_messages(stamps.into_iter())
     }
 
     /// The keys of everything in scope, in order, unless there are `limit` or more.
@@ -96,13 +96,15 @@ impl Snapshot<'_> {
         Ok(Some(keys))
     }
 
-    pub fn chat_message(&self, stamp: Stamp) -> Result<ChatMessage> {
-        let timestamp = stamp.time();
+    pub fn chat_messages(&self, stamps: impl Iterator<Item = Stamp>) -> Result<Vec<ChatMessage>> {
         let mut statement = self.db.prepare_cached(sql!("chat/message"))?;
-        Ok(statement.query_row([stamp.0], |row| {
-            let (id, username, message, channel) = row.try_into()?;
+        let fetch = |stamp: Stamp| {
+            let timestamp = stamp.time();
+            let (id, username, message, channel) =
+                statement.query_row([stamp.0], |row| row.try_into())?;
             Ok(ChatMessage { id, username, message, timestamp, epoch: timestamp.epoch(), channel })
-        })?)
+        };
+        stamps.map(fetch).collect()
     }
 
     /// The messages in `span` that were not removed. No `channels` means all of them.

@@ -1,5 +1,7 @@
 //! Adding, hiding and deleting rows of `chat`, with the index kept in step.
 
+use std::mem::take;
+
 use rusqlite::{CachedStatement, Params, params};
 
 use super::generations::OpenGeneration;
@@ -7,6 +9,7 @@ use super::index::{IndexChanges, Measure};
 use super::key::{Key, Shape, Stamp};
 use super::postings::Postings;
 use crate::store::{FileId, Result, Tx};
+use crate::threads::beside;
 use crate::time::{Span, Time};
 
 const DELETED_AT_ONCE: u32 = 10_000;
@@ -94,7 +97,7 @@ impl<'t> Rows<'t> {
 
     /// What a speaker said within `span` that is still shown.
     pub fn said_by(&mut self, speaker: i64, span: Span) -> Result<Vec<Stored>> {
-        self.postings.write(self.tx)?;
+        take(&mut self.postings).sort().write(self.tx)?;
         let (first, last) = Stamp::bounds(span);
         self.stored(sql!("chat/stored_by_speaker"), [speaker, first.0, last.0])
     }
@@ -151,10 +154,22 @@ impl<'t> Rows<'t> {
         Ok(doomed.last().map(|last| (doomed.len() as u64, last.row.at)))
     }
 
+    /// Writes what waits in memory if that is much, and seals the generation if it is full.
+    pub fn make_room(&mut self) -> Result<()> {
+        self.generation.seal_if_full(self.tx)?;
+        if self.index.is_full() { self.flush() } else { Ok(()) }
+    }
+
     pub fn finish(mut self) -> Result<()> {
-        self.generation.save(self.tx)?;
-        self.postings.write(self.tx)?;
-        self.index.write(self.tx)
+        self.generation.save(self.tx, None)?;
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let (index, postings) = (take(&mut self.index), take(&mut self.postings));
+        let (lists, indexed) = beside(|| postings.sort(), || index.write(self.tx));
+        indexed?;
+        lists.write(self.tx)
     }
 
     /// `sign` is 1 for a row that comes, and -1 for one that goes.
