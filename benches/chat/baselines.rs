@@ -10,6 +10,7 @@ use tantivy::schema::{IndexRecordOption, STORED, Schema, TextFieldIndexing, Text
 use tantivy::{Index, IndexWriter, Searcher, TantivyDocument};
 
 use crate::cpu::thread_cpu_ms;
+use crate::daemon::timed;
 
 const TANTIVY_WRITER_BYTES: usize = 500_000_000;
 
@@ -24,9 +25,27 @@ fn for_each_message(db: &Connection, mut visit: impl FnMut([&str; 4]) -> Result<
     Ok(())
 }
 
-/// The usual design, in one transaction. Returns the milliseconds of CPU spent writing, which
-/// leaves out its waits for the disk.
-pub fn load_by_trigger(source: &Connection, path: &Path) -> Result<f64> {
+pub struct Spent {
+    pub wall_ms: f64,
+    /// Without the waits for the disk.
+    pub cpu_ms: f64,
+}
+
+/// The usual design, in one transaction. Fetching the messages is not counted.
+pub fn load_by_trigger(source: &Connection, path: &Path) -> Result<Spent> {
+    let fetching = spent(|| for_each_message(source, |_| Ok(())))?;
+    let whole = spent(|| feed_trigger(source, path))?;
+    std::fs::remove_file(path)?;
+    Ok(Spent { wall_ms: whole.wall_ms - fetching.wall_ms, cpu_ms: whole.cpu_ms - fetching.cpu_ms })
+}
+
+fn spent(work: impl FnOnce() -> Result<()>) -> Result<Spent> {
+    let cpu_ms = || thread_cpu_ms(Path::new("/proc/thread-self"));
+    let (started_ms, ((), wall_ms)) = (cpu_ms()?, timed(work)?);
+    Ok(Spent { wall_ms, cpu_ms: cpu_ms()? - started_ms })
+}
+
+fn feed_trigger(source: &Connection, path: &Path) -> Result<()> {
     let db = Connection::open(path)?;
     db.execute_batch(
         "PRAGMA journal_mode = WAL;
@@ -39,17 +58,8 @@ pub fn load_by_trigger(source: &Connection, path: &Path) -> Result<f64> {
          BEGIN",
     )?;
     let mut insert = db.prepare("INSERT OR IGNORE INTO chat VALUES (?1, ?2, ?3, ?4)")?;
-    let cpu_ms = || thread_cpu_ms(Path::new("/proc/thread-self"));
-    let started_ms = cpu_ms()?;
-    for_each_message(source, |_| Ok(()))?;
-    let read_ms = cpu_ms()?;
     for_each_message(source, |message| Ok(insert.execute(message).map(drop)?))?;
-    drop(insert);
-    db.execute_batch("COMMIT")?;
-    let spent_ms = (cpu_ms()? - read_ms) - (read_ms - started_ms);
-    drop(db);
-    std::fs::remove_file(path)?;
-    Ok(spent_ms)
+    Ok(db.execute_batch("COMMIT")?)
 }
 
 /// Stemmed, with positions, memory-mapped and merged into one segment: tantivy at its fastest.

@@ -32,12 +32,13 @@ fn main() -> Result<()> {
     let messages: i64 = db.query_row("SELECT messages FROM chat_totals", [], |row| row.get(0))?;
     let size_mb = home.join("racelog.db").metadata()?.len() / 1_000_000;
     println!("{messages} messages, {size_mb} MB of database");
-    let trigger_ms = baselines::load_by_trigger(&db, &scratch.path().join("plain.db"))?;
+    let trigger = baselines::load_by_trigger(&db, &scratch.path().join("plain.db"))?;
     println!(
-        "ingest: {:.1} s in {peak_mb:.0} MB; trigger-fed FTS5 {:.1} s; {:.1}x",
+        "ingest: {:.1} s in {peak_mb:.0} MB; trigger-fed FTS5 {:.1} s, {:.1} s of it CPU; {:.1}x",
         ours_ms / 1000.0,
-        trigger_ms / 1000.0,
-        trigger_ms / ours_ms
+        trigger.wall_ms / 1000.0,
+        trigger.cpu_ms / 1000.0,
+        trigger.wall_ms / ours_ms
     );
 
     let tantivy = baselines::Tantivy::build(&db, &scratch.path().join("tantivy"))?;

@@ -11,7 +11,7 @@ use crate::baselines::Tantivy;
 use crate::corpus::{Case, Group};
 use crate::daemon::{Client, Daemon, percentile, timed};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 11;
 const HEADLINE_GROUPS: usize = 3;
 
 pub fn compare(home: &Path, db: &Connection, tantivy: &Tantivy, groups: &[Group]) -> Result<()> {
@@ -23,21 +23,28 @@ pub fn compare(home: &Path, db: &Connection, tantivy: &Tantivy, groups: &[Group]
         "\n| Query | racelog, ms | tantivy, ms | Plain FTS5, ms | Least lead over FTS5 |\n|---|---|---|---|---|"
     );
     for (n, Group { name, cases }) in groups.iter().enumerate() {
-        let (scores, ours_ms) = rounds(cases, ROUNDS, |case| {
-            ours.top(&case.words, case.username.as_deref(), case.millis)
-        })?;
+        let mut ask = |case: &Case| ours.top(&case.words, case.username.as_deref(), case.millis);
+        let scores = cases.iter().map(&mut ask).collect::<Result<Vec<_>>>()?;
+        let filtered = cases.iter().any(|case| case.username.is_some() || case.millis.is_some());
+        let (mut ours_times, mut tantivy_times) = (Times::of(cases), Times::of(cases));
+        // By turns, so that a slow spell of the machine falls on both.
+        for _ in 0..ROUNDS {
+            ours_times.round(&mut ask)?;
+            if !filtered {
+                tantivy_times
+                    .round(|case| tantivy.top(case.fts5.as_ref().unwrap_or(&case.words)))?;
+            }
+        }
+        let ours_ms = ours_times.medians();
         let (ranks, plain_ms) = rounds(cases, 1, |case| plain(db, case))?;
         let equal = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-9;
         for ((case, scores), ranks) in cases.iter().zip(&scores).zip(&ranks) {
             let same = scores.len() == ranks.len() && scores.iter().zip(ranks).all(equal);
             ensure!(same, "{}: {scores:?}, but FTS5 gives {ranks:?}", case.words);
         }
-        let filtered = cases.iter().any(|case| case.username.is_some() || case.millis.is_some());
         let mut theirs = "".into();
         if !filtered {
-            let (_, tantivy_ms) = rounds(cases, ROUNDS, |case| {
-                tantivy.top(case.fts5.as_ref().unwrap_or(&case.words))
-            })?;
+            let tantivy_ms = tantivy_times.medians();
             theirs = format!("{:.3}", mean(&tantivy_ms));
             if n < HEADLINE_GROUPS {
                 headline.push(mean(&tantivy_ms) / mean(&ours_ms));
@@ -75,13 +82,31 @@ fn rounds<T>(
     mut ask: impl FnMut(&Case) -> Result<T>,
 ) -> Result<(Vec<T>, Vec<f64>)> {
     let answers = cases.iter().map(&mut ask).collect::<Result<_>>()?;
-    let mut times = vec![Vec::new(); cases.len()];
+    let mut times = Times::of(cases);
     for _ in 0..count {
-        for (case, times) in cases.iter().zip(&mut times) {
+        times.round(&mut ask)?;
+    }
+    Ok((answers, times.medians()))
+}
+
+/// Each case with the milliseconds that it has taken.
+struct Times<'a>(Vec<(&'a Case, Vec<f64>)>);
+
+impl<'a> Times<'a> {
+    fn of(cases: &'a [Case]) -> Self {
+        Self(cases.iter().map(|case| (case, Vec::new())).collect())
+    }
+
+    fn round<T>(&mut self, mut ask: impl FnMut(&Case) -> Result<T>) -> Result<()> {
+        for (case, times) in &mut self.0 {
             times.push(timed(|| ask(case))?.1);
         }
+        Ok(())
     }
-    Ok((answers, times.iter_mut().map(|times| percentile(times, 0.5)).collect()))
+
+    fn medians(self) -> Vec<f64> {
+        self.0.into_iter().map(|(_, mut times)| percentile(&mut times, 0.5)).collect()
+    }
 }
 
 /// `ORDER BY rank` on racelog's own index, with a filter joined in the cheapest way.

@@ -98,7 +98,7 @@ impl Follower {
 
     /// Waits until there is work, and takes every message. False when it is time to stop.
     fn receive(&mut self, inbox: &Receiver<Message>) -> bool {
-        let job = (!self.jobs.is_empty()).then(Instant::now);
+        let job = (!self.jobs.is_empty() || self.pipeline.merging.is_due()).then(Instant::now);
         let write = job.or(self.pipeline.queue.next_due()).map(|due| due.max(self.paused_until));
         let poll = (!self.warm.is_empty()).then_some(self.next_poll);
         let wake = [write, poll, self.next_checkpoint]
@@ -184,6 +184,12 @@ impl Follower {
         self.run_jobs();
         if let Some(step) = self.pipeline.step()? {
             self.report(step);
+        } else if self.pipeline.merging.is_due() {
+            // Its failure must not pause ingest, since no later write may come to end the warning.
+            if let Err(error) = self.pipeline.merging.step(&mut self.pipeline.scribe.writer) {
+                tracing::warn!("the chat index was not merged: {error}");
+            }
+            self.wrote();
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod follow;
 mod health;
 mod ignore;
 mod loaders;
+mod merging;
 mod once;
 mod pipeline;
 mod queue;

@@ -55,6 +55,9 @@ impl<F: FnMut(Progress)> Pass<F> {
                 self.troubled.remove(&place.path);
             }
         }
+        while self.pipeline.merging.is_due() {
+            self.pipeline.merging.step(&mut self.pipeline.scribe.writer)?;
+        }
         Ok(())
     }
 

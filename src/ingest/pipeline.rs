@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::Backlog;
 use super::loaders::{LoadError, Next, Release};
+use super::merging::Merging;
 use super::queue::{Lane, Queue};
 use super::scan::{self, Place};
 use super::scribe::Scribe;
@@ -49,6 +50,7 @@ pub struct Pipeline {
     pub config: Config,
     pub scribe: Scribe,
     pub queue: Queue,
+    pub merging: Merging,
     mode: Mode,
     seen: HashMap<Place, Seen>,
     last_live: Option<Instant>,
@@ -59,8 +61,8 @@ impl Pipeline {
         let scribe = Scribe::open(config)?;
         let files = Reader::open(&config.db)?.read(|db| db.present_files())?;
         let seen = files.iter().map(|row| (row.into(), Seen::stored(row))).collect();
-        let queue = Queue::default();
-        Ok(Self { config: config.clone(), scribe, queue, mode, seen, last_live: None })
+        let (queue, merging) = (Queue::default(), Merging::default());
+        Ok(Self { config: config.clone(), scribe, queue, merging, mode, seen, last_live: None })
     }
 
     /// Queues what is new, changed or gone in a folder. If the folder itself cannot be listed,
@@ -170,6 +172,9 @@ impl Pipeline {
             })
         })?;
         self.seen(&place).end_turn(&outcome.row);
+        if place.folder == Folder::Chat {
+            self.merging.count(outcome.bytes_read);
+        }
         self.schedule(place, &outcome, lane, terms);
         (step.bytes_read, step.troubled) = (outcome.bytes_read, outcome.troubled);
         step.rewound =

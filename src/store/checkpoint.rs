@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags};
 const WORTHWHILE_PAGES: i64 = 1000;
 /// The log starts over only once the writer itself has copied the last of it, which it does at
 /// this length.
-pub(super) const LONGEST_LOG_PAGES: i64 = 16_000;
+pub(super) const LONGEST_LOG_PAGES: i64 = 32_000;
 
 pub(super) struct Copier {
     db: PathBuf,

@@ -54,8 +54,8 @@ fn question(rng: &mut StdRng) -> (Value, Vec<String>, String) {
         2 => "absent".into(),
         _ => (*WORDS.choose(rng).unwrap()).into(),
     };
-    let terms: Vec<String> = (0..3).map(term).collect();
-    let terms = terms[..rng.random_range(1..=3)].to_vec();
+    let terms: Vec<String> = (0..5).map(term).collect();
+    let terms = terms[..*[1, 1, 2, 2, 3, 5].choose(rng).unwrap()].to_vec();
     let mut arguments =
         json!({"query": terms.join(" "), "limit": *[1, 10, 100].choose(rng).unwrap()});
     let mut filter = String::from("1");

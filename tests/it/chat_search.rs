@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Home, lines, said};
+use crate::harness::{Home, eventually, lines, said};
 
 fn texts(answer: &Value, list: &str) -> Vec<String> {
     let found = answer[list].as_array().unwrap().iter();
@@ -236,6 +236,27 @@ fn messages_of_one_moment_keep_their_order() {
     let newest = home.call("get_recent_chat_messages", json!({"limit": 3}));
     assert_eq!(texts(&newest, "messages"), ["n4101", "n4100", "n4099"]);
     assert_eq!(home.count("chat_messages"), 4102);
+}
+
+#[test]
+fn a_large_load_leaves_the_index_in_one_segment() {
+    let home = Home::new();
+    let segments = || home.sql("SELECT count(DISTINCT segid) FROM chat_messages_fts_idx");
+    let load = |part: usize| {
+        for file in part * 2..(part + 1) * 2 {
+            let text = |n| format!("word{n} {}", "-".repeat(2000));
+            let messages = (file * 1100..(file + 1) * 1100).map(|n| said(n, "ann", &text(n)));
+            home.put(&format!("chat/{file}.jsonl"), messages.collect::<String>());
+        }
+    };
+    load(0);
+    home.index();
+    assert_eq!(segments(), ["1"]);
+    load(1);
+    let _daemon = home.serve();
+    eventually(|| home.count("chat_messages"), 4400);
+    eventually(segments, ["1"]);
+    home.assert_sound();
 }
 
 #[test]

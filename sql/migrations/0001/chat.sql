@@ -42,7 +42,7 @@ CREATE TABLE chat_generations (
   id INTEGER PRIMARY KEY,
   messages INTEGER NOT NULL,       -- how many have been added to it
   id_filter BLOB                   -- once full, a Bloom filter of its ids: 65,536 little-endian
-                                   -- 64-bit words; an id's XXH3 picks a word and six of its bits
+                                   -- 64-bit words; an id's XXH3-128 picks four bits in two of them
 );
 INSERT INTO chat_generations (id, messages) VALUES (0, 0);
 

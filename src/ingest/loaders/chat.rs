@@ -10,7 +10,7 @@ use crate::store::{self, FileId, Tx};
 use crate::threads::beside;
 use crate::time::Time;
 
-const CHUNK_RECORDS: usize = 8192;
+const CHUNK_RECORDS: usize = 16_384;
 
 pub struct ChatLoader;
 
@@ -24,7 +24,7 @@ impl Loader for ChatLoader {
         let (chunks, parsed) = mpsc::sync_channel(1);
         let (read, stored) = beside(
             || parse(input, file.pruned_before, chunks),
-            || parsed.into_iter().try_for_each(|chunk| batch.store(chunk)),
+            || parsed.into_iter().try_for_each(|chunk| batch.store(&chunk)),
         );
         stored?;
         read?;
@@ -47,20 +47,13 @@ fn parse(
     chunks: mpsc::SyncSender<Chunk>,
 ) -> Result<(), LoadError> {
     let mut measurer = Measurer::new()?;
-    let (mut chunk, mut records, mut failure) = (Chunk::default(), 0, None);
+    let (mut chunk, mut failure) = (Chunk::default(), None);
     chat::read(input, &mut |record| {
-        match record {
-            ChatRecord::Message(message) if Some(message.at) < since => {}
-            ChatRecord::Message(message) => match measurer.measure(&message.text) {
-                Ok(measure) => chunk.messages.push((message, measure)),
-                Err(error) => failure = Some(error),
-            },
-            ChatRecord::Deletion { id } => chunk.deletions.push(id),
-            ChatRecord::Ban(ban) => chunk.bans.push(ban),
-            ChatRecord::QuotedDeletion(deletion) => chunk.quoted_deletions.push(deletion),
+        let is_pruned = matches!(&record, ChatRecord::Message(message) if Some(message.at) < since);
+        if !is_pruned && let Err(error) = chunk.add(record, &mut measurer) {
+            failure = Some(error);
         }
-        records += 1;
-        if records % CHUNK_RECORDS == 0 {
+        if chunk.records() >= CHUNK_RECORDS {
             let _ = chunks.send(std::mem::take(&mut chunk));
         }
     })?;

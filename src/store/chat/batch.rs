@@ -3,21 +3,12 @@
 use rusqlite::params;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::index::Measure;
+use super::chunk::{Chunk, Packed};
 use super::rows::{Row, Rows, Stored};
-use super::speakers::Speakers;
-use crate::formats::chat::{Ban, Message, QuotedDeletion};
+use super::speakers::{Speaker, Speakers};
+use crate::formats::chat::{Ban, QuotedDeletion};
 use crate::store::{FileId, Result, Tx};
 use crate::time::{Span, Time};
-
-/// Some records of one file.
-#[derive(Default)]
-pub struct Chunk {
-    pub messages: Vec<(Message, Measure)>,
-    pub deletions: Vec<String>,
-    pub bans: Vec<Ban>,
-    pub quoted_deletions: Vec<QuotedDeletion>,
-}
 
 /// Nothing is complete until [`Self::finish`].
 pub struct Batch<'t> {
@@ -43,19 +34,21 @@ impl<'t> Batch<'t> {
         Ok(Self { tx, file, rows, speakers: Speakers::default(), span, provisional: None })
     }
 
-    pub fn store(&mut self, chunk: Chunk) -> Result<()> {
+    pub fn store(&mut self, chunk: &Chunk) -> Result<()> {
         // Removals first, so that their messages never enter the index.
         chunk.deletions.iter().try_for_each(|id| self.delete(id))?;
         chunk.bans.iter().try_for_each(|ban| self.ban(ban))?;
 
-        let any_deletions = self.tx.value(sql!("chat/any_deletions"), [])?;
+        let any_deletions: bool = self.tx.value(sql!("chat/any_deletions"), [])?;
+        let speakers = chunk.authors.iter().map(|author| self.speakers.of(self.tx, author));
+        let speakers = speakers.collect::<Result<Vec<_>>>()?;
         let mut rows = Vec::with_capacity(chunk.messages.len());
-        for (message, measure) in chunk.messages {
-            let provisional = message.provisional;
-            let row = self.row(message, measure, any_deletions)?;
+        for message in &chunk.messages {
+            let mut row = self.row(chunk, message, speakers[message.author])?;
+            row.removed |= any_deletions && self.tx.value(sql!("chat/is_deleted"), [&row.id])?;
             // Half a row must not pass for an edit of the whole one.
-            if !provisional || self.rows.by_id(&row.id)?.is_none() {
-                self.provisional = provisional.then(|| row.id.clone());
+            if !message.provisional || self.rows.by_id(&row.id)?.is_none() {
+                self.provisional = message.provisional.then(|| row.id.to_string());
                 rows.push(row);
             }
         }
@@ -107,20 +100,29 @@ impl<'t> Batch<'t> {
         Ok(())
     }
 
-    fn row(&mut self, mut message: Message, measure: Measure, any_deletions: bool) -> Result<Row> {
-        let speaker = self.speakers.of(self.tx, &message)?;
-        let id = message.id.take().map_or_else(|| self.derive_id(&message), Ok)?;
-        let removed = speaker.banned_until >= Some(message.at)
-            || (any_deletions && self.tx.value(sql!("chat/is_deleted"), [&id])?);
-        let Message { at, edited_at, text, .. } = message;
-        self.cover(at);
-        let (speaker, channel, file) = (speaker.id, speaker.channel, self.file);
-        Ok(Row { id, at, speaker, channel, file, removed, edited_at, text, measure })
+    fn row<'c>(&mut self, chunk: &'c Chunk, message: &Packed, speaker: Speaker) -> Result<Row<'c>> {
+        self.cover(message.at);
+        Ok(Row {
+            id: match &message.id {
+                Some(id) => chunk.string(id).into(),
+                None => self.derive_id(chunk, message)?.into(),
+            },
+            at: message.at,
+            speaker: speaker.id,
+            channel: speaker.channel,
+            file: self.file,
+            removed: speaker.banned_until >= Some(message.at),
+            edited_at: message.edited_at,
+            text: chunk.string(&message.text).into(),
+            folded: message.folded.as_ref().map(|folded| chunk.string(folded).into()),
+            measure: message.measure,
+        })
     }
 
     /// The channel is left out, because it may come from the name of a file that has a copy.
-    fn derive_id(&self, message: &Message) -> Result<String> {
-        let hash = content_hash(message.at, &message.username, &message.text);
+    fn derive_id(&self, chunk: &Chunk, message: &Packed) -> Result<String> {
+        let username = &chunk.authors[message.author].username;
+        let hash = content_hash(message.at, username, chunk.string(&message.text));
         let key = (self.file, message.at, hash.cast_signed());
         let before: u32 = self.tx.row(sql!("chat/repeats"), key, |row| row.get(0))?.unwrap_or(0);
         if !message.provisional {
@@ -148,7 +150,8 @@ impl<'t> Batch<'t> {
             let author = name(&new)?;
             if old.at != new.at && name(old)? != author {
                 // Two sources gave one id to different messages.
-                new.id = format!("{}~{:016x}", new.id, content_hash(new.at, &author, &new.text));
+                let hash = content_hash(new.at, &author, &new.text);
+                new.id = format!("{}~{hash:016x}", new.id).into();
                 let earlier = self.rows.by_id(&new.id)?;
                 return self.put(new, earlier);
             }
@@ -160,12 +163,9 @@ impl<'t> Batch<'t> {
         self.cover(at);
         if edits || (at, removed, edited_at) != (old.at, old.removed, Some(old.version())) {
             self.rows.delete(&stored)?;
-            let (text, measure) = if edits {
-                (new.text, new.measure)
-            } else {
-                (old.text.clone(), old.measure.clone())
-            };
-            self.rows.add(&Row { at, removed, edited_at, file, text, measure, ..stored.row })?;
+            let (speaker, channel) = (old.speaker, old.channel);
+            let standing = if edits { new } else { stored.row };
+            self.rows.add(&Row { at, speaker, channel, file, removed, edited_at, ..standing })?;
         } else if file != old.file {
             self.tx.execute(sql!("chat/claim"), (stored.stamp.0, file))?;
         }

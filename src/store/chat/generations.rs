@@ -1,7 +1,7 @@
 //! Finding an id among millions without one large index. See `chat_generations` in the schema.
 
 use rusqlite::params;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::store::{Result, Tx};
 
@@ -38,7 +38,7 @@ impl OpenGeneration {
                 let absent = |&(word, bits): &(usize, u64)| {
                     words.get(word).is_some_and(|word| u64::from_le_bytes(*word) & bits != bits)
                 };
-                let passed = probes.iter().enumerate().filter(|(_, probe)| !absent(probe));
+                let passed = probes.iter().enumerate().filter(|(_, pair)| !pair.iter().any(absent));
                 suspects.extend(passed.map(|(index, _)| (index, generation)));
             };
             if probes.len() < FILTER_WORTHY_IDS {
@@ -62,8 +62,9 @@ impl OpenGeneration {
         }
         let mut words = vec![0_u64; FILTER_WORDS];
         tx.rows(sql!("chat/generation_ids"), [self.id], |row| {
-            let (word, bits) = probe(row.get_ref(0)?.as_bytes()?);
-            words[word] |= bits;
+            for (word, bits) in probe(row.get_ref(0)?.as_bytes()?) {
+                words[word] |= bits;
+            }
             Ok(())
         })?;
         let filter: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
@@ -77,9 +78,20 @@ impl OpenGeneration {
     }
 }
 
-/// The word of a filter that an id falls in, and its bits there.
-fn probe(id: &[u8]) -> (usize, u64) {
-    let hash = xxh3_64(id);
-    let bits = (0..6).fold(0, |bits, n| bits | 1 << ((hash >> (6 * n)) & 63));
-    ((hash >> 48) as usize, bits)
+/// The two words of a filter that an id falls in, and its bits in each. This is part of the
+/// storage format.
+fn probe(id: &[u8]) -> [(usize, u64); 2] {
+    let hash = xxh3_128(id);
+    [hash as u64, (hash >> 64) as u64].map(|half| {
+        let bits = (0..4).fold(0, |bits, n| bits | 1 << ((half >> (6 * n)) & 63));
+        ((half >> 48) as usize, bits)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_id_keeps_its_place_in_stored_filters() {
+        assert_eq!(super::probe(b"m1"), [(62701, 0x1_0000_2020_0400), (39531, 0x600_0400_0200)]);
+    }
 }

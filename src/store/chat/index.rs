@@ -5,7 +5,6 @@ use rusqlite::params;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 
 use super::key::{Key, Shape};
-use crate::search::fold;
 use crate::store::{Changes, Result, Tokenizer, Tx};
 use crate::threads::beside;
 use crate::time::Span;
@@ -13,16 +12,13 @@ use crate::time::Span;
 /// Changes are written once they take this much memory.
 const WAITING_BYTES: usize = 12 << 20;
 
-/// A message's text as the index sees it.
-#[derive(Clone, Debug)]
-pub struct Measure {
-    /// Where it differs from the text.
-    pub(super) folded: Option<String>,
-    pub(super) tokens: u32,
-    pub(super) shape: Shape,
+/// A folded text as the index sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Measure {
+    pub tokens: u32,
+    pub shape: Shape,
 }
 
-/// Measures texts. It needs no database, so it can run beside the writer.
 pub struct Measurer {
     tokenizer: Tokenizer,
     hashes: Vec<u64>,
@@ -33,17 +29,14 @@ impl Measurer {
         Ok(Self { tokenizer: Tokenizer::new()?, hashes: Vec::new() })
     }
 
-    pub fn measure(&mut self, text: &str) -> Result<Measure> {
-        let folded = fold(text);
+    pub(super) fn measure(&mut self, folded: &str) -> Result<Measure> {
         self.hashes.clear();
         // A collision can only overstate the repeats, and a bound may be too high.
-        self.tokenizer
-            .run(&folded, |term, _| self.hashes.push(xxhash_rust::xxh3::xxh3_64(term)))?;
+        self.tokenizer.run(folded, |term, _| self.hashes.push(xxhash_rust::xxh3::xxh3_64(term)))?;
         self.hashes.sort_unstable();
         let repeats = self.hashes.chunk_by(u64::eq).map(<[u64]>::len).max().unwrap_or(0);
         let tokens = self.hashes.len() as u32;
-        let folded = (folded != text).then(|| folded.into_owned());
-        Ok(Measure { folded, tokens, shape: Shape::of(tokens, repeats as u32) })
+        Ok(Measure { tokens, shape: Shape::of(tokens, repeats as u32) })
     }
 }
 

@@ -1,16 +1,19 @@
 //! Chat messages and their index.
 
 mod batch;
+mod chunk;
 mod generations;
 mod index;
 mod key;
 mod matches;
+mod merging;
 mod postings;
 mod read;
 mod rows;
 mod speakers;
 
-pub use batch::{Batch, Chunk};
+pub use batch::Batch;
+pub use chunk::Chunk;
 pub use index::Measurer;
 pub use key::{Key, Limits, Shape, Stamp};
 pub use matches::{Match, Totals};

@@ -1,5 +1,6 @@
 //! Adding, hiding and deleting rows of `chat`, with the index kept in step.
 
+use std::borrow::Cow;
 use std::mem::take;
 
 use rusqlite::{CachedStatement, Params, params};
@@ -15,21 +16,23 @@ use crate::time::{Span, Time};
 const DELETED_AT_ONCE: u32 = 10_000;
 
 /// A row of `chat`, but for its stamp.
-pub(super) struct Row {
-    pub id: String,
+pub(super) struct Row<'a> {
+    pub id: Cow<'a, str>,
     pub at: Time,
     pub speaker: i64,
     pub channel: i64,
     pub file: FileId,
     pub removed: bool,
     pub edited_at: Option<Time>,
-    pub text: String,
+    pub text: Cow<'a, str>,
+    /// As it is indexed, where that differs.
+    pub folded: Option<Cow<'a, str>>,
     pub measure: Measure,
 }
 
-impl Row {
+impl Row<'_> {
     fn folded(&self) -> &str {
-        self.measure.folded.as_deref().unwrap_or(&self.text)
+        self.folded.as_deref().unwrap_or(&self.text)
     }
 
     /// Of two texts for one id, the later version stands.
@@ -40,7 +43,7 @@ impl Row {
 
 pub(super) struct Stored {
     pub stamp: Stamp,
-    pub row: Row,
+    pub row: Row<'static>,
 }
 
 /// Nothing is complete until [`Self::finish`].
@@ -74,18 +77,15 @@ impl<'t> Rows<'t> {
             let stamp = Stamp(row.get(0)?);
             let row = Row {
                 at: stamp.time(),
-                id: row.get(1)?,
+                id: Cow::Owned(row.get(1)?),
                 speaker: row.get(2)?,
                 channel: row.get(3)?,
                 file: row.get(4)?,
                 removed: row.get(5)?,
-                measure: Measure {
-                    shape: Shape(row.get(6)?),
-                    tokens: row.get(7)?,
-                    folded: row.get(10)?,
-                },
+                measure: Measure { shape: Shape(row.get(6)?), tokens: row.get(7)? },
                 edited_at: row.get(8)?,
-                text: row.get(9)?,
+                text: Cow::Owned(row.get(9)?),
+                folded: row.get::<_, Option<String>>(10)?.map(Cow::Owned),
             };
             Ok(Stored { stamp, row })
         })
@@ -109,7 +109,7 @@ impl<'t> Rows<'t> {
     /// False if the open generation has the id already. The caller has checked the others.
     pub fn add(&mut self, row: &Row) -> Result<bool> {
         let stamp = self.free_stamp(row.at)?;
-        let Measure { folded, tokens, shape } = &row.measure;
+        let Measure { tokens, shape } = row.measure;
         let edited_at = row.edited_at.filter(|&edited| edited > row.at);
         let added = self.insert.execute(params![
             stamp.0,
@@ -122,7 +122,7 @@ impl<'t> Rows<'t> {
             tokens,
             edited_at,
             row.text,
-            folded,
+            row.folded,
             self.generation.id,
         ])? == 1;
         if added {

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use rusqlite::params;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::formats::chat::{Ban, Message};
+use super::chunk::Author;
+use crate::formats::chat::Ban;
 use crate::store::{Result, Snapshot, Tx};
 use crate::time::Time;
 
@@ -26,21 +27,15 @@ pub(super) struct Speaker {
 #[derive(Default)]
 pub(super) struct Speakers {
     channels: HashMap<Arc<str>, i64>,
-    /// By their channel and names, joined in `key`.
-    known: HashMap<Box<[u8]>, Speaker>,
-    key: Vec<u8>,
+    known: HashMap<Author, Speaker>,
 }
 
 impl Speakers {
-    pub fn of(&mut self, tx: &Tx, message: &Message) -> Result<Speaker> {
-        let Message { channel, username, login, author_id, .. } = message;
-        self.key.clear();
-        for part in [Some(&**channel), Some(username), login.as_deref(), author_id.as_deref()] {
-            self.key.extend(part.unwrap_or_default().bytes().chain([0xff]));
-        }
-        if let Some(speaker) = self.known.get(self.key.as_slice()) {
+    pub fn of(&mut self, tx: &Tx, author: &Author) -> Result<Speaker> {
+        if let Some(speaker) = self.known.get(author) {
             return Ok(*speaker);
         }
+        let Author { channel, username, login, id: author_id } = author;
         let channel = self.channel(tx, channel)?;
         let (name, login) = (name_key(username), login.as_deref().map(name_key));
         let identity = params![channel, username, name, login, author_id];
@@ -51,7 +46,7 @@ impl Speakers {
         let banned_until =
             tx.value(sql!("chat/banned_until"), params![channel, name, login, author_id])?;
         let speaker = Speaker { id, channel, banned_until };
-        self.known.insert(self.key.as_slice().into(), speaker);
+        self.known.insert(author.clone(), speaker);
         Ok(speaker)
     }
 
