@@ -5,5 +5,6 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA foreign_keys = ON;
 PRAGMA cache_size = -32768; -- KiB
--- The log shrinks to this size whenever it starts over, and to nothing on a clean stop.
-PRAGMA journal_size_limit = 67108864;
+-- The log shrinks to this size whenever it starts over, and to nothing on a clean stop. It is above
+-- the length that a large load reaches, since shrinking and growing again would slow that.
+PRAGMA journal_size_limit = 335544320;
