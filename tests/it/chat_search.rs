@@ -243,9 +243,9 @@ fn a_large_load_leaves_the_index_in_one_segment() {
     let home = Home::new();
     let segments = || home.sql("SELECT count(DISTINCT segid) FROM chat_messages_fts_idx");
     let load = |part: usize| {
-        for file in part * 2..(part + 1) * 2 {
+        for file in part * 5..(part + 1) * 5 {
             let text = |n| format!("word{n} {}", "-".repeat(2000));
-            let messages = (file * 1100..(file + 1) * 1100).map(|n| said(n, "ann", &text(n)));
+            let messages = (file * 440..(file + 1) * 440).map(|n| said(n, "ann", &text(n)));
             home.put(&format!("chat/{file}.jsonl"), messages.collect::<String>());
         }
     };
