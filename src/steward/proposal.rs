@@ -101,7 +101,7 @@ pub fn propose(fitting: &[(&Hit, Reading)]) -> Proposal {
             (
                 None,
                 format!(
-                    "This is for the stewards, as {name} sets no single penalty for it: {}",
+                    "This is for the stewards, as {name} has no one penalty that surely applies to this case: {}",
                     quotes.join(" ")
                 ),
             )

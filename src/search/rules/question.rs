@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -60,6 +61,8 @@ pub struct Question {
     pub(super) cited: Vec<String>,
     /// The sessions and settings that go without saying.
     assumed: Vec<TopicId>,
+    /// Every offence that it names, it denies: "he was not speeding".
+    pub is_denial: bool,
 }
 
 /// How a piece of a rulebook bears on a question.
@@ -124,10 +127,11 @@ impl Question {
             facets: Vec::new(),
             cited,
             assumed: Vec::new(),
+            is_denial: false,
         };
         let text = CAR.replace_all(&PLACE.replace_all(&text, " "), " him ").into_owned();
         let all = words(&text)?;
-        let mut spent = Vec::new();
+        let (mut spent, mut offences) = (Vec::new(), Vec::new());
         for mention in question.vocabulary.mentions(&all) {
             if mention.usage != Usage::Near {
                 let offence = question.vocabulary.kind(mention.topic) == Kind::Offence;
@@ -135,9 +139,11 @@ impl Question {
                     Sought::Topic(mention.topic),
                     if offence { OFFENCE_WEIGHT } else { TOPIC_WEIGHT },
                 );
+                offences.extend(offence.then(|| mention.words.clone()));
                 spent.extend(all.get(mention.words).unwrap_or_default());
             }
         }
+        question.is_denial = denies_all(&all, &offences);
         for term in Query::parse(&text)?.terms {
             let words = words(&term.text)?;
             let weight = match words.as_slice() {
@@ -269,6 +275,18 @@ impl Facet {
     pub(super) fn is_telling(&self) -> bool {
         self.weight > SPENT_WEIGHT
     }
+}
+
+/// Whether there are offences, and a denial stands just before each. One that is part of an
+/// offence, as in "did not serve the penalty", denies nothing.
+fn denies_all(words: &[Word], offences: &[Range<usize>]) -> bool {
+    let is_denied = |offence: &Range<usize>| {
+        let before = offence.start.checked_sub(1);
+        before.is_some_and(|at| {
+            words[at].is_denial() && !offences.iter().any(|other| other.contains(&at))
+        })
+    };
+    !offences.is_empty() && offences.iter().all(is_denied)
 }
 
 /// How surely a phrase in a rulebook means its topic.

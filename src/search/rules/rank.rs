@@ -121,7 +121,10 @@ impl Candidate {
             frame == Some(Subject::Other)
                 && lines.iter().all(|line| subject(line) != Subject::Asked)
         };
-        let elsewhere = is_other(|text| text.session) || is_other(|text| text.setting);
+        // Under "Formation laps", even a rule on the pit lane is about formation laps.
+        let elsewhere = title.setting.max(headings.setting) == Subject::Other
+            || is_other(|text| text.session)
+            || is_other(|text| text.setting);
         let other_offences =
             lines.iter().flat_map(|line| &line.other_offences).collect::<BTreeSet<_>>().len();
         Ok(Self { rule, context, lines, whole, offence, elsewhere, other_offences })

@@ -44,6 +44,10 @@ impl Word {
         matches!(self.text.as_str(), "me" | "it" | "up")
     }
 
+    pub fn is_denial(&self) -> bool {
+        is_among("not never no didnt wasnt werent isnt hasnt havent", &self.text)
+    }
+
     pub fn is_weak(&self) -> bool {
         is_among(WEAK_WORDS, &self.text) || self.text.bytes().all(|byte| byte.is_ascii_digit())
     }

@@ -23,6 +23,8 @@ fn a_penalty_is_proposed_only_in_the_words_that_the_book_has_for_that_case() {
     for (description, expected) in [
         ("car 5 was speeding", "penalty 1.1 20 second time penalty"),
         ("speeding in the pits for the second time", "review 1.1"),
+        ("car 5 wasn't speeding in the pit lane", "review 1.1"),
+        ("he didn't hit me, but he was speeding in the pits", "penalty 1.1 20 second time penalty"),
         ("he hit me", "review 1.2"),
         ("cut the chicane", "penalty 1.3 10 second time penalty"),
         ("impeded me in quali", "penalty 2.1 3 place grid penalty"),
@@ -52,6 +54,26 @@ fn a_penalty_that_hangs_on_another_offence_is_not_proposed() {
         |description| outcome(&home.call("propose_penalty", json!({"description": description})));
     assert_eq!(ask("he punted me"), "review 1.1");
     assert_eq!(ask("he rejoined and hit me"), "penalty 1.1 drive-through");
+}
+
+#[test]
+fn a_rule_for_other_circumstances_does_not_come_first() {
+    let home = Home::new();
+    let code = "# Formation laps
+1.1 Drivers must keep to the pit lane speed limit until the grid, or get a warning.
+# Driving
+2.1 Netcode contact is contact between cars that did not touch, and contact of that kind earns no penalty.
+2.2 A driver must avoid a collision with any other car, whether that is ahead, alongside or behind.
+2.3 Speeding in the pit lane, at any point between its first line and its last, earns a drive-through.
+";
+    home.put("rules/code.md", code.replace('\n', "\n\n"));
+    home.index();
+    let ask =
+        |description| outcome(&home.call("propose_penalty", json!({"description": description})));
+    assert_eq!(ask("he punted me"), "review 2.2");
+    assert_eq!(ask("netcode contact"), "review 2.1");
+    assert_eq!(ask("he broke the pit lane speed limit"), "penalty 2.3 drive-through");
+    assert!(!ask("speeding on the main straight").starts_with("penalty"));
 }
 
 #[test]

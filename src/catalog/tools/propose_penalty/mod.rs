@@ -101,6 +101,9 @@ impl Tool for ProposePenalty {
             ),
             Some((question, alleged)) => {
                 let mut output = judge(db, &question, &books)?;
+                if question.is_denial {
+                    output.proposal.leave_to_stewards("The description denies it.");
+                }
                 incident.inspect(|incident| incident.qualify(&mut output.proposal, alleged));
                 output
             }
