@@ -29,13 +29,15 @@ use serde::{Deserialize, Serialize};
 
 pub use record::{Ban, ChatRecord, Message, QuotedDeletion};
 
-use super::Input;
+use super::{Cursor, Input};
 use sink::{Context, Sink};
 
 pub const PARSER_VERSION: u32 = 1;
 
 const SURVEY_STEP_BYTES: u64 = 64 << 10;
 const MAX_SURVEY_BYTES: u64 = 32 << 20;
+/// A file with fewer may be a rulebook with a table or a quotation in it.
+const RECORDS_PER_PROBLEM: usize = 4;
 
 /// The result of reading one record. An error is the message of its row in `problems`.
 type Outcome<T = ()> = Result<T, String>;
@@ -85,6 +87,13 @@ pub fn read(input: &mut Input, out: &mut dyn FnMut(ChatRecord)) -> io::Result<()
         input.cursor.set_state(&reader)?;
     }
     Ok(())
+}
+
+/// Whether a file that was put elsewhere starts with little but chat messages. Consumes nothing.
+pub fn is_chat(input: &mut Input) -> io::Result<bool> {
+    let (mut trial, mut records) = (input.lookahead(Cursor::default(), SURVEY_STEP_BYTES), 0);
+    read(&mut trial, &mut |_| records += 1)?;
+    Ok(records > RECORDS_PER_PROBLEM * trial.problems.len())
 }
 
 impl Reader {

@@ -76,6 +76,10 @@ pub fn open(input: &mut Input) -> io::Result<Option<Document>> {
         input.refuse(problem);
         return Ok(None);
     }
+    if super::chat::is_chat(input)? {
+        input.refuse("this is chat, not a rulebook; move it to the chat folder");
+        return Ok(None);
+    }
     let Some(text) = input.whole_text()? else { return Ok(None) };
     if !vocabulary::is_meant(&text) {
         return Ok(Some(Document::Rulebook(text.into_bytes())));

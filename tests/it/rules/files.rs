@@ -74,3 +74,13 @@ fn unusable_files_say_what_to_do_and_the_rest_is_stored() {
     }
     assert_eq!(home.count("clauses"), 8);
 }
+
+#[test]
+fn chat_in_the_rules_folder_is_no_rulebook() {
+    let home = Home::new();
+    let log = "[20:00:01] ann: 1.1 Blocking earns a drive-through\n";
+    home.put("rules/race-2026-03-14.log", log);
+    home.put("rules/quoting.txt", format!("1.1 Do not write this:\n\n{log}\n1.2 Be kind.\n"));
+    assert!(home.fails(&["index"]).contains("race-2026-03-14.log: this is chat"));
+    assert_eq!(home.sql("SELECT DISTINCT rulebook FROM clauses"), ["quoting"]);
+}
