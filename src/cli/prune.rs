@@ -1,8 +1,11 @@
 //! `racelog prune`.
 
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::thread::sleep;
 use std::time::Duration;
+
+use anyhow::ensure;
 
 use crate::config::Config;
 use crate::store::{self, Reader, Tx, Writer};
@@ -28,6 +31,7 @@ impl Prune {
         let before = Time::parse(&self.before, &config.timezone)?;
         // Refuses a database that is missing or would have to be upgraded under a daemon.
         Reader::open(&config.db)?;
+        ensure!(before <= Time::now() || is_meant(before)?, "nothing was deleted");
         let mut writer = Writer::open(&config.db)?;
         let sessions = patiently(&mut writer, |tx| {
             // Not past now, or a file that is still growing would lose what it has yet to say.
@@ -42,6 +46,17 @@ impl Prune {
         eprintln!("Deleted {sessions} sessions and {messages} chat messages from before {before}.");
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// A person who types 2062 for 2026 is asked first. A script is taken at its word.
+fn is_meant(before: Time) -> io::Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(true);
+    }
+    eprint!("{before} is in the future, so this deletes everything until now. Go on? [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(["y", "yes"].iter().any(|yes| answer.trim().eq_ignore_ascii_case(yes)))
 }
 
 fn patiently(writer: &mut Writer, write: impl Fn(&Tx) -> store::Result<u64>) -> store::Result<u64> {

@@ -161,6 +161,22 @@ fn pruned_rows_do_not_come_back() {
 }
 
 #[test]
+fn a_person_is_asked_before_a_date_in_the_future_prunes_everything() {
+    let home = Home::new();
+    home.put("chat/a.jsonl", said(1, "ann", "hello"));
+    home.index();
+    let prune = format!("'{}' prune --before 2099-01-01", env!("CARGO_BIN_EXE_racelog"));
+    for (answer, left) in [("\n", 1), ("y\n", 0)] {
+        let typed = std::fs::File::open(home.put("typed", answer)).unwrap();
+        // `script` gives it a terminal.
+        let mut command = home.command_for("script");
+        let shown = command.args(["-qc", &prune, "/dev/null"]).stdin(typed).output().unwrap();
+        assert!(String::from_utf8_lossy(&shown.stdout).contains("in the future"), "{shown:?}");
+        assert_eq!(home.count("chat_messages"), left);
+    }
+}
+
+#[test]
 fn tables_show_chat_without_its_terminal_escapes() {
     let home = Home::new();
     home.put(
