@@ -9,6 +9,7 @@ use anyhow::Context;
 use crate::config::Config;
 use crate::report::{self, Race};
 use crate::store::Reader;
+use crate::terminal::printable;
 
 /// Write a session's report as one self-contained HTML page
 #[derive(clap::Args)]
@@ -29,9 +30,14 @@ impl Report {
                     format!("no session has the id {id:?}; `racelog call list_sessions` lists them")
                 }),
                 None => db.default_session(None)?.context(
-                    "there is no session yet; put telemetry in its folder and run `racelog index`",
+                    "there is no session yet; put telemetry in its folder, for `racelog serve` or \
+                     `racelog index` to read",
                 ),
             }?;
+            if self.session.is_none() {
+                let (id, start) = (printable(&session.id), session.span.start);
+                eprintln!("Reporting on session {id}, from {start}. --session picks another.");
+            }
             Race::read(db, session, &config)?.context("nothing is known of that session's cars")
         })?;
         let page = report::render(&race)?;

@@ -53,7 +53,9 @@ pub fn restore(db: &Path, from: &Path) -> Result<Option<PathBuf>> {
 pub(super) fn copy(source: &Connection, to: &Path) -> Result<()> {
     let failed = |error| Error::Open(to.into(), error);
     let to = std::path::absolute(to).map_err(failed)?;
-    let partial = tempfile::NamedTempFile::new_in(to.parent().unwrap_or(&to)).map_err(failed)?;
+    let folder = to.parent().unwrap_or(&to);
+    folder.metadata().map_err(|error| Error::Open(folder.into(), error))?;
+    let partial = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
     let mut target = Connection::open(partial.path())?;
     transfer(source, &mut target)?;
     target.execute_batch("PRAGMA journal_mode = DELETE")?;
