@@ -49,7 +49,7 @@ impl Demo {
             tour::ask_around(&mut client, out)?;
         }
         if !self.once && !daemon.is_stopping() {
-            explain_attaching(&config, out)?;
+            explain_attaching(&config.socket, folder.path(), out)?;
             let followed = follow(&daemon, &mut show, &mut client, out);
             // A stopping daemon hangs up on a question that is under way.
             followed.or_else(|error| if daemon.is_stopping() { Ok(()) } else { Err(error) })?;
@@ -84,27 +84,28 @@ impl<'a> Show<'a> {
 }
 
 fn configure(data_dir: &Path, given: Settings) -> anyhow::Result<Config> {
-    // An empty settings file keeps out the user's own, which may name their real database.
+    // It keeps out the user's own settings, and leads `--data-dir` to this daemon.
     let settings_file = data_dir.join("config.toml");
-    std::fs::write(&settings_file, "")?;
+    let socket = given.socket.map_or(Ok(data_dir.join("racelog.sock")), std::path::absolute)?;
+    let socket = toml::Value::from(&*socket.to_string_lossy());
+    std::fs::write(&settings_file, format!("socket = {socket}\n"))?;
     Config::resolve(Settings {
         config: Some(settings_file),
         data_dir: Some(data_dir.into()),
-        socket: given.socket.or_else(|| Some(data_dir.join("racelog.sock"))),
         http: given.http,
         http_token: given.http_token,
         ..Settings::default()
     })
 }
 
-fn explain_attaching(config: &Config, out: &mut impl Write) -> anyhow::Result<()> {
-    let (program, socket) = (std::env::current_exe()?, &config.socket);
+fn explain_attaching(socket: &Path, data_dir: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let program = std::env::current_exe()?;
     let (program, socket) = (program.to_string_lossy(), socket.to_string_lossy());
     let server = json!({"command": program, "args": ["stdio", "--socket", socket]});
     writeln!(out, "\nTo attach an MCP client, add this to its configuration:\n")?;
     writeln!(out, "  {}\n", json!({"mcpServers": {"racelog": server}}))?;
     writeln!(out, "Or ask from another terminal:\n")?;
-    writeln!(out, "  {program} --db {} call get_live_snapshot\n", config.db.display())?;
+    writeln!(out, "  {program} --data-dir {} call get_live_snapshot\n", data_dir.display())?;
     Ok(writeln!(out, "The race goes on live. Ctrl-C stops it and removes its files.\n")?)
 }
 

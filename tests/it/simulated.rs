@@ -44,6 +44,19 @@ fn what_was_simulated_is_what_is_stored() {
 }
 
 #[test]
+fn a_question_about_a_lap_finds_that_laps_events() {
+    let (home, _) = simulated();
+    home.index();
+    let question = json!({"query": "what happened on lap 3?", "scopes": ["events"], "limit": 100});
+    let answer = home.call("search_corpus", question);
+    let found = answer["results"].as_array().unwrap().iter();
+    let mut found: Vec<_> = found.map(|event| event["id"].as_str().unwrap()).collect();
+    found.sort_unstable();
+    assert!(!found.is_empty());
+    assert_eq!(found, home.sql("SELECT id FROM events WHERE text LIKE '%lap 3%' ORDER BY id"));
+}
+
+#[test]
 fn bursts_are_the_same_in_any_order_and_in_any_pieces() {
     let (whole, _) = simulated();
     whole.index();
@@ -107,6 +120,16 @@ fn the_demo_answers_plays_on_and_cleans_up() {
     for wanted in ["  P1 #", "Conduct: 1.1 Avoidable contact", "\"mcpServers\""] {
         assert!(shown.iter().any(|line| line.contains(wanted)), "no {wanted} in {shown:#?}");
     }
+
+    let hint = shown.iter().find_map(|line| line.split("--data-dir ").nth(1)).unwrap();
+    let mut status = home.command();
+    status.env_remove("RACELOG_SOCKET").args([
+        "status",
+        "--data-dir",
+        hint.split(' ').next().unwrap(),
+    ]);
+    let status = String::from_utf8(status.output().unwrap().stdout).unwrap();
+    assert!(status.contains("running") && !status.contains("not running"), "{status}");
 
     let mut client = home.mcp();
     let mut as_of = || client.tool("get_live_snapshot", json!({}))["as_of"].take();

@@ -193,13 +193,11 @@ fn search_chat(db: &Snapshot, query: &str, limit: u32) -> store::Result<Vec<Foun
     Ok(found.collect())
 }
 
-/// The events with every word, or if none has them all, with any.
 fn search_events(db: &Snapshot, query: &str, limit: u32) -> store::Result<Vec<Found>> {
-    let terms: Vec<_> = Query::parse(query)?.terms.iter().map(Term::expression).collect();
     let mut events = Vec::new();
-    for joint in [" AND ", " OR "].into_iter().take(terms.len()) {
+    for expression in event_expressions(&Query::parse(query)?.terms) {
         if events.is_empty() {
-            events = db.search_events(&terms.join(joint), limit)?;
+            events = db.search_events(&expression, limit)?;
         }
     }
     let found = events.into_iter().map(|(stored, score)| Found {
@@ -208,4 +206,15 @@ fn search_events(db: &Snapshot, query: &str, limit: u32) -> store::Result<Vec<Fo
         ..Scope::Events.found(stored.id, stored.event.text, score)
     });
     Ok(found.collect())
+}
+
+/// What to try in turn: every word, then any. A lap that is named must match either way.
+fn event_expressions(terms: &[Term]) -> Vec<String> {
+    let words: Vec<_> = terms.iter().map(Term::expression).collect();
+    let lap = terms.windows(2).find_map(|pair| {
+        let number: u32 = pair[1].text.parse().ok()?;
+        pair[0].text.eq_ignore_ascii_case("lap").then(|| format!(" AND \"lap {number}\""))
+    });
+    let joined = |joint| format!("({}){}", words.join(joint), lap.as_deref().unwrap_or_default());
+    [" AND ", " OR "].into_iter().take(words.len()).map(joined).collect()
 }
