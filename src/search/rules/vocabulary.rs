@@ -176,6 +176,9 @@ fn matched_length(phrase: &[Word], text: &[Word]) -> Option<usize> {
 
 fn is_form_of(word: &Word, wanted: &Word) -> bool {
     let inflected = ["ing", "ed", "s"].iter().any(|ending| wanted.text.ends_with(ending));
+    // The stemmer makes "contact" of "contactable".
+    let is_able = |word: &Word| word.text.ends_with("able");
     word.stem == wanted.stem
+        && is_able(word) == is_able(wanted)
         && (!inflected || wanted.text.ends_with("ss") || word.text == wanted.text)
 }

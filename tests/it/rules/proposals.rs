@@ -65,6 +65,7 @@ fn a_rule_for_other_circumstances_does_not_come_first() {
 2.1 Netcode contact is contact between cars that did not touch, and contact of that kind earns no penalty.
 2.2 A driver must avoid a collision with any other car, whether that is ahead, alongside or behind.
 2.3 Speeding in the pit lane, at any point between its first line and its last, earns a drive-through.
+2.4 Stewards must be contactable, and say how to contact them.
 ";
     home.put("rules/code.md", code.replace('\n', "\n\n"));
     home.index();
