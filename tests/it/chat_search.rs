@@ -260,6 +260,20 @@ fn a_large_load_leaves_the_index_in_one_segment() {
 }
 
 #[test]
+fn a_turn_too_large_to_wait_in_memory_is_stored_whole() {
+    let home = Home::new();
+    let padding = "-".repeat(170);
+    let rows = (0..70_000).map(|n| format!("m{n},{},u{n},0,early{padding}\n", 1_773_518_400 + n));
+    let rows: String = rows.collect();
+    let afterwards = "m0,1773518400,u0,0,edited\nm1,1773518401,u1,1,removed\n";
+    home.put("chat/a.csv", format!("id,time,author,removed,text\n{rows}{afterwards}"));
+    home.index();
+    assert_eq!(home.count("chat_messages_fts('early')"), 69_998);
+    assert_eq!(home.sql("SELECT id FROM chat_messages_fts('edited')"), ["m0"]);
+    assert_eq!((home.count("chat_speakers"), home.count("chat_by_speaker")), (70_000, 69_999));
+}
+
+#[test]
 fn ids_stay_unique_across_generations() {
     let home = Home::new();
     let messages =

@@ -10,7 +10,9 @@ use crate::threads::beside;
 use crate::time::Span;
 
 /// Changes are written once they take this much memory.
-const WAITING_BYTES: usize = 12 << 20;
+const WAITING_BYTES: usize = 16 << 20;
+/// What a change takes beside its text, here and in the lists that are written with it.
+const CHANGE_BYTES: usize = 96;
 
 /// A folded text as the index sees it.
 #[derive(Clone, Copy)]
@@ -72,7 +74,7 @@ impl IndexChanges {
     }
 
     pub fn is_full(&self) -> bool {
-        self.texts.len() + self.changes.len() * size_of::<Change>() >= WAITING_BYTES
+        self.texts.len() + self.changes.len() * CHANGE_BYTES >= WAITING_BYTES
     }
 
     pub fn write(mut self, tx: &Tx) -> Result<()> {

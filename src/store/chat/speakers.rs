@@ -11,6 +11,9 @@ use crate::formats::chat::Ban;
 use crate::store::{Result, Snapshot, Tx};
 use crate::time::Time;
 
+/// A turn of short rows can have several times as many, which would take much memory.
+const MOST_REMEMBERED: usize = 50_000;
+
 /// A username or channel as it is compared.
 pub(super) fn name_key(name: &str) -> String {
     name.trim().trim_start_matches(['@', '#']).to_lowercase().nfc().collect()
@@ -46,6 +49,9 @@ impl Speakers {
         let banned_until =
             tx.value(sql!("chat/banned_until"), params![channel, name, login, author_id])?;
         let speaker = Speaker { id, channel, banned_until };
+        if self.known.len() >= MOST_REMEMBERED {
+            self.known.clear();
+        }
         self.known.insert(author.clone(), speaker);
         Ok(speaker)
     }
