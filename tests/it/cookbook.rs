@@ -6,7 +6,7 @@ const COOKBOOK: &str = include_str!("../../docs/sql.md");
 
 fn raced() -> Home {
     let home = Home::new();
-    home.ok(&["simulate", home.path("").to_str().unwrap(), "--cars", "8", "--hz", "2"]);
+    home.simulate("--cars 8 --hz 2");
     home.put("chat/more.jsonl", said(1, "ann", "so many penalties"));
     home.index();
     home

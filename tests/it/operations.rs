@@ -131,16 +131,7 @@ fn a_backup_made_beside_the_daemon_restores_a_ruined_database() {
 #[test]
 fn pruned_rows_do_not_come_back() {
     let home = Home::new();
-    home.ok(&[
-        "simulate",
-        home.path("").to_str().unwrap(),
-        "--cars",
-        "4",
-        "--minutes",
-        "4",
-        "--hz",
-        "2",
-    ]);
+    home.simulate("--cars 4 --minutes 4 --hz 2");
     home.put("chat/a.jsonl", said(1, "ann", "old") + &said(86_400, "bo", "new"));
     home.index();
     assert_eq!(home.count("sessions"), 1);

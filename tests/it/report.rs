@@ -5,16 +5,7 @@ use crate::harness::Home;
 #[test]
 fn the_page_has_every_section_and_names_stay_text() {
     let home = Home::new();
-    home.ok(&[
-        "simulate",
-        home.path("").to_str().unwrap(),
-        "--cars",
-        "6",
-        "--minutes",
-        "6",
-        "--hz",
-        "1",
-    ]);
+    home.simulate("--cars 6 --minutes 6 --hz 1");
     for entry in std::fs::read_dir(home.path("telemetry")).unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();

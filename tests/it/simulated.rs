@@ -17,10 +17,8 @@ const BURSTS: &str =
 /// A short race with one contact and one crash, and what the simulator counted.
 fn simulated() -> (Home, Value) {
     let home = Home::new();
-    let dir = home.path("");
-    let flags = ["--cars", "16", "--minutes", "12", "--hz", "2"];
-    let tally = home.ok(&[&["simulate", dir.to_str().unwrap()], &flags[..]].concat());
-    (home, serde_json::from_str(&tally).unwrap())
+    let tally = home.simulate("--cars 16 --minutes 12 --hz 2");
+    (home, tally)
 }
 
 fn seconds(home: &Home, kinds: &str) -> Vec<i64> {

@@ -96,6 +96,14 @@ impl Home {
         self.ok(&["index"]);
     }
 
+    /// Writes a simulated race into the watched folders, and returns what the simulator counted.
+    #[track_caller]
+    pub fn simulate(&self, flags: &str) -> Value {
+        let command = ["simulate", self.root.path().to_str().unwrap()];
+        let arguments: Vec<_> = command.into_iter().chain(flags.split(' ')).collect();
+        serde_json::from_str(&self.ok(&arguments)).unwrap()
+    }
+
     /// A tool's answer, through `racelog call`. It must fit its schema.
     #[track_caller]
     pub fn call(&self, tool: &str, arguments: Value) -> Value {

@@ -117,16 +117,7 @@ fn amounts_that_differ_by_a_decimal_point_disagree() {
 #[test]
 fn an_event_brings_evidence_and_no_blame() {
     let home = with_code();
-    home.ok(&[
-        "simulate",
-        home.path("").to_str().unwrap(),
-        "--cars",
-        "10",
-        "--minutes",
-        "12",
-        "--hz",
-        "2",
-    ]);
+    home.simulate("--cars 10 --minutes 12 --hz 2");
     home.index();
     let ask = |kind: &str| {
         let ids = home.sql(&format!("SELECT id FROM events WHERE kind = '{kind}' ORDER BY at"));
