@@ -1,7 +1,10 @@
 //! Two pieces of work at once.
 
 /// Runs `there` on a new thread while `here` runs on this one.
-pub fn beside<A: Send, B>(there: impl FnOnce() -> A + Send, here: impl FnOnce() -> B) -> (A, B) {
+pub fn in_parallel<A: Send, B>(
+    there: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
+) -> (A, B) {
     std::thread::scope(|scope| {
         let thread = scope.spawn(there);
         let local = here();

@@ -7,7 +7,7 @@ use crate::formats::Input;
 use crate::formats::chat::{self, ChatRecord};
 use crate::store::chat::{Batch, Chunk, Measurer};
 use crate::store::{self, FileId, Tx};
-use crate::threads::beside;
+use crate::threads::in_parallel;
 use crate::time::Time;
 
 const CHUNK_RECORDS: usize = 16_384;
@@ -22,7 +22,7 @@ impl Loader for ChatLoader {
     fn load(&mut self, tx: &Tx, file: &File, input: &mut Input) -> Result<Next, LoadError> {
         let mut batch = Batch::new(tx, file.id)?;
         let (chunks, parsed) = mpsc::sync_channel(1);
-        let (read, stored) = beside(
+        let (read, stored) = in_parallel(
             || parse(input, file.pruned_before, chunks),
             || parsed.into_iter().try_for_each(|chunk| batch.store(&chunk)),
         );

@@ -6,7 +6,7 @@ use rusqlite::types::{ToSqlOutput, ValueRef};
 
 use super::key::{Key, Shape};
 use crate::store::{Changes, Result, Tokenizer, Tx};
-use crate::threads::beside;
+use crate::threads::in_parallel;
 use crate::time::Span;
 
 /// Changes are written once they take this much memory.
@@ -83,7 +83,7 @@ impl IndexChanges {
         }
         // Stable, since one key may be taken out and added again.
         self.changes.sort_by_key(|change| change.key);
-        let (counts, written) = beside(|| self.count(), || self.write_index(tx));
+        let (counts, written) = in_parallel(|| self.count(), || self.write_index(tx));
         let counts = written.and(counts)?;
         let mut count_term = tx.db.prepare_cached(sql!("chat/count_term"))?;
         for (term, change) in &counts.terms {

@@ -1,6 +1,5 @@
 //! Reading messages by time, author and channel.
 
-use rusqlite::params;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -66,8 +65,7 @@ impl Snapshot<'_> {
             (None, Some(Some(id))) => Who::Channel(id),
             (None, None) => Who::Anyone,
             (Some(name), channel) => {
-                let params = params![name_key(name), None::<&str>, channel.flatten()];
-                Who::Speakers(self.rows(sql!("chat/speakers_named"), params, |row| row.get(0))?)
+                Who::Speakers(self.speakers_named(Some(name), None, channel.flatten())?)
             }
         };
         let span = Span::new(filter.since.unwrap_or(Time::MIN), filter.until.unwrap_or(Time::MAX));

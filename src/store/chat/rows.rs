@@ -10,7 +10,7 @@ use super::index::{IndexChanges, Measure};
 use super::key::{Key, Shape, Stamp};
 use super::postings::Postings;
 use crate::store::{FileId, Result, Tx};
-use crate::threads::beside;
+use crate::threads::in_parallel;
 use crate::time::{Span, Time};
 
 const DELETED_AT_ONCE: u32 = 10_000;
@@ -167,7 +167,7 @@ impl<'t> Rows<'t> {
 
     fn flush(&mut self) -> Result<()> {
         let (index, postings) = (take(&mut self.index), take(&mut self.postings));
-        let (lists, indexed) = beside(|| postings.sort(), || index.write(self.tx));
+        let (lists, indexed) = in_parallel(|| postings.sort(), || index.write(self.tx));
         indexed?;
         lists.write(self.tx)
     }

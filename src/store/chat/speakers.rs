@@ -68,14 +68,11 @@ impl Speakers {
         if !self.known.is_empty() {
             self.known.clear();
         }
-        tx.rows(sql!("chat/speakers_named"), params![name, ban.author_id, channel], |row| {
-            row.get(0)
-        })
+        tx.speakers_named(ban.name.as_deref(), ban.author_id.as_deref(), Some(channel))
     }
 
     pub fn named(&mut self, tx: &Tx, name: &str, channel: &Arc<str>) -> Result<Vec<i64>> {
-        let params = (name_key(name), None::<&str>, self.channel(tx, channel)?);
-        tx.rows(sql!("chat/speakers_named"), params, |row| row.get(0))
+        tx.speakers_named(Some(name), None, Some(self.channel(tx, channel)?))
     }
 
     fn channel(&mut self, tx: &Tx, name: &Arc<str>) -> Result<i64> {
@@ -92,6 +89,18 @@ impl Speakers {
 }
 
 impl Snapshot<'_> {
+    /// By name or by the platform's id, in one channel or in all.
+    pub(super) fn speakers_named(
+        &self,
+        name: Option<&str>,
+        author_id: Option<&str>,
+        channel: Option<i64>,
+    ) -> Result<Vec<i64>> {
+        self.rows(sql!("chat/speakers_named"), (name.map(name_key), author_id, channel), |row| {
+            row.get(0)
+        })
+    }
+
     pub(super) fn channel_id(&self, name: &str) -> Result<Option<i64>> {
         self.row(sql!("chat/channel"), [name_key(name)], |row| row.get(0))
     }
